@@ -1,0 +1,112 @@
+//! The app as the user gave it: its jars, its other files, and what its classes refer to.
+
+pub mod class_path;
+mod classes;
+pub mod entry;
+pub mod jar;
+pub mod manifest;
+pub mod mentions;
+pub mod scan;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use class_path::{ClassPath, Code};
+use manifest::Manifest;
+use scan::{Findings, JAR_EXTENSIONS, Scanner};
+
+use crate::error::{fail, misuse};
+use crate::request::Request;
+use crate::tree::{self, Tree};
+
+const JAVAFX_APPLICATION: &str = "javafx/application/Application";
+
+/// Paths in strings are from the app's home.
+pub struct App {
+    /// Never empty. The main jar, if there is one, comes first.
+    pub code: Vec<Code>,
+    pub class_path: Vec<String>,
+    pub module_path: Vec<String>,
+    /// Places that a `Class-Path` names and that stay empty.
+    pub gaps: Vec<String>,
+    /// `module` or `module/class`, if the app starts as a module.
+    pub module: Option<String>,
+    /// The main jar's.
+    pub manifest: Manifest,
+    pub files: Tree,
+    pub findings: Findings,
+}
+
+impl App {
+    /// `is_output` tells rpack's own output, which an included folder may hold.
+    pub fn read(request: &Request, scanner: &mut Scanner, is_output: &dyn Fn(&Path) -> bool) -> Result<Self> {
+        let as_module = request.module.is_some();
+        let main_jar = || request.jar.iter().cloned();
+        let on_class_path: Vec<PathBuf> =
+            main_jar().filter(|_| !as_module).chain(request.class_path.iter().cloned()).collect();
+        let on_module_path: Vec<PathBuf> =
+            main_jar().filter(|_| as_module).chain(request.module_path.iter().cloned()).collect();
+
+        let mut gathered = ClassPath::new(scanner, is_output);
+        let class_path = gathered.add(&on_class_path, "lib", true)?;
+        let module_path = gathered.add(&on_module_path, "lib/modules", false)?;
+        let ClassPath { code, gaps, mut files, .. } = gathered;
+        let Some(first) = code.first() else {
+            misuse!("there is no jar to pack"; "name the app's jar, or give its modules with --module-path");
+        };
+        let manifest =
+            if as_module || request.jar.is_none() { Manifest::default() } else { first.scan.manifest.clone() };
+        if let Some(defect) = &manifest.defect {
+            fail!("Java cannot read the manifest of {}: {defect}", first.source.display(); "correct the manifest and build the jar again");
+        }
+
+        // Agents and plug-ins come as included files, and need their modules too.
+        let mut included_jars = Vec::new();
+        for include in &request.includes {
+            let included = Tree::from_disk(&include.source, &include.destination, is_output)?;
+            let jars = included.files.iter().filter(|(path, _)| tree::has_extension(path, &JAR_EXTENSIONS));
+            included_jars.extend(jars.filter_map(|(_, file)| file.content.disk_path().map(Path::to_owned)));
+            files.graft("", included)?;
+        }
+        let included_scans = scanner.scan_all(&included_jars).into_iter().filter_map(|scan| {
+            scan.inspect_err(|error| {
+                crate::ui::warn(format_args!(
+                    "an included jar was not scanned: {}",
+                    error.chain().nth(1).unwrap_or(error.as_ref())
+                ))
+            })
+            .ok()
+        });
+        let scans: Vec<_> = code.iter().map(|code| code.scan.clone()).chain(included_scans).collect();
+        let findings = scans.par_iter().map(|scan| scan.findings.clone()).reduce(Findings::default, Findings::merged);
+        Ok(Self { code, class_path, module_path, gaps, module: request.module.clone(), manifest, files, findings })
+    }
+
+    pub fn on_module_path(&self) -> &[Code] {
+        &self.code[self.code.len() - self.module_path.len()..]
+    }
+
+    pub fn app_modules(&self) -> impl Iterator<Item = String> {
+        self.on_module_path().iter().filter_map(Code::module_name)
+    }
+
+    pub fn carries_javafx(&self) -> bool {
+        self.findings.own_packages.contains(tree::parent(JAVAFX_APPLICATION))
+    }
+}
+
+impl Code {
+    /// The name that it would have on the module path.
+    fn module_name(&self) -> Option<String> {
+        let declared = self.scan.module.as_ref().map(|info| info.name.clone());
+        declared.or_else(|| self.scan.manifest.get("Automatic-Module-Name")).or_else(|| {
+            let stem = tree::file_name(&self.path).strip_suffix(".jar")?;
+            let is_version = |rest: &str| rest.split('.').next().is_some_and(|number| number.parse::<u64>().is_ok());
+            let end = stem.match_indices('-').map(|(dash, _)| dash).find(|dash| is_version(&stem[dash + 1..]));
+            let words = stem[..end.unwrap_or(stem.len())].split(|letter: char| !letter.is_ascii_alphanumeric());
+            Some(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("."))
+        })
+    }
+}

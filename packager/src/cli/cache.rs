@@ -1,0 +1,40 @@
+//! `rpack cache`.
+
+use anyhow::Result;
+use clap::Subcommand;
+use walkdir::WalkDir;
+
+use crate::ui;
+
+/// Running apps use the others: `instances-v1` and `single-v1`.
+const DISPOSABLE: [&str; 5] = ["jdks-v1", "images-v1", "startup-v1", "trained-v1", "logs"];
+
+#[derive(Subcommand)]
+pub enum CacheCommand {
+    /// Print the folder of downloaded JDKs and of packed apps' caches
+    Dir,
+    /// Remove all in it that no running app needs
+    Clean,
+}
+
+pub fn run(command: CacheCommand) -> Result<String> {
+    let cache = crate::cache_dir()?;
+    if let CacheCommand::Dir = command {
+        return Ok(format!("{}\n", cache.display()));
+    }
+    let size = || {
+        WalkDir::new(&cache)
+            .into_iter()
+            .flatten()
+            .filter_map(|entry| entry.metadata().ok())
+            .filter(|file| file.is_file())
+            .map(|file| file.len())
+            .sum::<u64>()
+    };
+    let before = size();
+    for folder in DISPOSABLE.iter().map(|kind| cache.join(kind)).filter(|folder| folder.exists()) {
+        fs_err::remove_dir_all(folder)?;
+    }
+    rpack_stub::remove_idle_single_file_apps(&cache);
+    Ok(format!("Removed {} from {}\n", ui::megabytes(before.saturating_sub(size())), cache.display()))
+}

@@ -1,0 +1,63 @@
+//! `rpm`. Its payload is zstd, which rpm reads from 4.14 on: RHEL 8, SLES 15.
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use rpm::{BuildConfig, CompressionWithLevel, Dependency, FileOptions, PackageBuilder};
+
+use super::linux_install::{self, Install};
+use super::{MARK, progress, versions};
+use crate::layout::Package;
+use crate::request::naming::one_line;
+
+pub const RELEASE: &str = "1";
+const LEVEL: i32 = 7;
+
+pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
+    let (request, about, install) = (package.request, package.about, Install::of(package)?);
+    let bar = progress(package, path);
+    let license = one_line(request.about.license.as_deref().unwrap_or("Unspecified"));
+    let (name, version) = (linux_install::package_name(about), versions::for_linux(&about.version));
+    let mut builder = PackageBuilder::new(&name, &version, &license, request.target.gnu_arch(), &about.summary());
+    builder
+        .using_config(BuildConfig::v4().compression(CompressionWithLevel::Zstd(LEVEL)).source_date(request.timestamp))
+        .release(RELEASE)
+        .cookie(MARK)
+        .description(about.description.as_deref().unwrap_or(&about.name).replace('\0', ""));
+    if let Some(vendor) = &about.vendor {
+        builder.vendor(one_line(vendor));
+    }
+
+    // By library, since the names of packages differ between distributions.
+    let (major, minor) = package.needs.as_ref().map_or((2, 17), |needs| needs.glibc);
+    builder.requires(Dependency::any(format!("libc.so.6(GLIBC_{major}.{minor})(64bit)")));
+    for dependency in linux_install::dependencies(package) {
+        let library = Dependency::any(format!("{}()(64bit)", dependency.library));
+        if dependency.is_required {
+            builder.requires(library)
+        } else {
+            builder.recommends(library)
+        };
+    }
+
+    for folder in install.tree.folders().into_iter().filter(|folder| folder.starts_with(&install.home)) {
+        builder.with_dir_entry(FileOptions::dir(format!("/{folder}")).permissions(0o755))?;
+    }
+    for (name, file) in &install.tree.files {
+        let options =
+            FileOptions::new(format!("/{name}")).permissions(file.mode() as u16).modified_at(request.timestamp.into());
+        let options = if install.config_files.contains(name) { options.config().noreplace() } else { options };
+        match file.content.disk_path().filter(|_| file.content.size() > 1 << 20) {
+            Some(source) => builder.with_file(source, options)?,
+            None => builder.with_file_contents(file.content.bytes()?, options)?,
+        };
+    }
+    for (link, target) in &install.links {
+        builder.with_symlink(FileOptions::symlink(format!("/{link}"), target))?;
+    }
+    bar.tick();
+    let mut output = BufWriter::new(fs_err::File::create(path)?);
+    builder.build()?.write(&mut output)?;
+    Ok(output.flush()?)
+}

@@ -1,0 +1,122 @@
+//! `single`: the launcher, with the whole app after it. [`rpack_stub::payload`] has the format.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use rpack_stub::payload::{Index, PackedFile};
+use rpack_stub::stamp::Stamp;
+
+use super::{MARK, batch_bytes, is_compressed, progress};
+use crate::layout::{Package, executable};
+use crate::link::elf::Elf;
+use crate::sign::{command, macho};
+use crate::target::Os;
+use crate::tree::{Content, Tree};
+
+/// Each block is a frame of its own, so that all cores can work on one large file.
+const BLOCK: u64 = 8 << 20;
+const LEVEL: i32 = 9;
+/// Signatures of either kind begin at a multiple of this.
+const ALIGNMENT: u64 = 16;
+
+pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
+    let (request, launcher) = (package.request, &package.launchers[0]);
+    let tree = package.tree.clone().below(&package.shape.root());
+    let mut frames = tempfile::tempfile_in(path.with_file_name(""))?;
+    let (files, key) = compress(&tree, &mut frames, &progress(package, path))?;
+    let index = Index {
+        identifier: package.about.identifier.clone(),
+        key,
+        launcher: format!("{}/{}", package.shape.root(), launcher.path),
+        files,
+    };
+
+    let mut payload = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+    let index = index.to_bytes();
+    payload.write_all(&index)?;
+    io::Seek::rewind(&mut frames)?;
+    let size = index.len() as u64 + io::copy(&mut frames, payload.as_file_mut())? + MARK.len() as u64;
+    payload.write_all(&[MARK.as_bytes(), &vec![0; (size.next_multiple_of(ALIGNMENT) - size) as usize]].concat())?;
+    let payload_content = Content::from_disk(payload.path())?;
+
+    let stamp = |program: &mut Vec<u8>| {
+        program.resize(program.len().next_multiple_of(ALIGNMENT as usize), 0);
+        let payload_offset = program.len() as u64;
+        executable::stamp(program, Stamp { index: 0, payload_offset })
+    };
+    let mut program = executable::build(package, &launcher.name, launcher.gui)?;
+    let mut signature = Vec::new();
+    if request.target.os() == Os::Macos {
+        let mut unsigned = macho::Unsigned::new(program)?;
+        stamp(&mut unsigned.bytes)?;
+        let signed = unsigned.sign(&package.about.identifier, &payload_content, None)?;
+        (program, signature) = (signed.binary, signed.signature);
+    } else {
+        // This file may lie in a folder that others can write, and must load no library from there.
+        Elf::parse(&program).iter().for_each(|elf| elf.clear_search_path(&mut program));
+        stamp(&mut program)?;
+    }
+
+    let mut output = fs_err::File::create(path)?;
+    output.write_all(&program)?;
+    payload_content.write_to(&mut output)?;
+    output.write_all(&signature)?;
+    drop(output);
+    if request.target.os() != Os::Linux && !request.sign_command.is_empty() {
+        command::sign_path(&request.sign_command, path)?;
+    }
+    Ok(())
+}
+
+/// Returns the files as they lie in `frames`, and their key.
+fn compress(tree: &Tree, frames: &mut impl Write, bar: &ProgressBar) -> Result<(Vec<PackedFile>, String)> {
+    let describe = |(path, file): (&String, &crate::tree::File)| PackedFile {
+        path: path.clone(),
+        executable: file.executable,
+        size: file.content.size(),
+        packed_size: 0,
+    };
+    let mut files: Vec<PackedFile> = tree.files.iter().map(describe).collect();
+    let mut key = blake3::Hasher::new();
+    let mut batch: Vec<(usize, Vec<u8>)> = Vec::new();
+    let mut flush = |batch: &mut Vec<(usize, Vec<u8>)>, files: &mut [PackedFile]| {
+        let pack = |(index, block): &(usize, Vec<u8>)| {
+            let mut compressor =
+                zstd::bulk::Compressor::new(if is_compressed(&files[*index].path) { 3 } else { LEVEL })?;
+            compressor.include_checksum(true)?;
+            bar.inc(block.len() as u64);
+            Ok((*index, compressor.compress(block)?))
+        };
+        for (index, frame) in batch.par_iter().with_max_len(1).map(pack).collect::<io::Result<Vec<_>>>()? {
+            files[index].packed_size += frame.len() as u64;
+            key.update(&frame);
+            frames.write_all(&frame)?;
+        }
+        batch.clear();
+        io::Result::Ok(())
+    };
+
+    let mut waiting = 0;
+    for (index, file) in tree.files.values().enumerate() {
+        let (mut reader, size) = (file.content.reader()?, file.content.size());
+        for start in (0..size.max(1)).step_by(BLOCK as usize) {
+            let mut block = vec![0; BLOCK.min(size - start) as usize];
+            reader.read_exact(&mut block)?;
+            waiting += block.len() as u64;
+            batch.push((index, block));
+            if waiting >= 2 * batch_bytes() {
+                flush(&mut batch, &mut files)?;
+                waiting = 0;
+            }
+        }
+    }
+    flush(&mut batch, &mut files)?;
+    files.extend(
+        tree.empty_folders.iter().map(|folder| PackedFile { path: format!("{folder}/"), ..PackedFile::default() }),
+    );
+    key.update(&Index { files: files.clone(), ..Index::default() }.to_bytes());
+    Ok((files, key.finalize().to_hex()[..24].to_owned()))
+}

@@ -1,0 +1,93 @@
+//! What rpack needs of the machine that it runs on, where operating systems differ.
+
+use std::io;
+use std::path::Path;
+use std::process::{Child, Command};
+
+use memmap2::Mmap;
+
+pub use platform::*;
+
+/// For files that nothing changes while rpack runs, such as a JDK's.
+pub fn map(path: &Path) -> io::Result<Mmap> {
+    // SAFETY: JDKs and system libraries are upgraded by replacing files, never by rewriting them.
+    unsafe { Mmap::map(fs_err::File::open(path)?.file()) }
+}
+
+#[cfg(unix)]
+mod platform {
+    use std::os::unix::fs::PermissionsExt;
+
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+
+    use super::*;
+
+    /// Whatever the umask.
+    pub fn set_mode(path: &Path, executable: bool) -> io::Result<()> {
+        let mode = PermissionsExt::from_mode(if executable { 0o755 } else { 0o644 });
+        match fs_err::set_permissions(path, mode) {
+            // FAT and some shared folders keep no modes.
+            Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported) => {
+                Ok(())
+            }
+            result => result,
+        }
+    }
+
+    pub fn is_executable(path: &Path) -> io::Result<Option<bool>> {
+        Ok(Some(fs_err::metadata(path)?.permissions().mode() & 0o100 != 0))
+    }
+
+    /// Swaps two paths in one step, where the file system can.
+    pub fn exchange(one: &Path, other: &Path) -> bool {
+        renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE).is_ok()
+    }
+
+    /// A file whose lock stands for the folder, and that leaves no trace in it.
+    pub fn folder_lock(folder: &Path) -> io::Result<fs_err::File> {
+        fs_err::File::open(folder)
+    }
+
+    /// In a process group of its own, so that [`stop`] reaches its children.
+    pub fn spawn_stoppable(command: &mut Command) -> io::Result<Child> {
+        std::os::unix::process::CommandExt::process_group(command, 0).spawn()
+    }
+
+    pub fn stop(child: &mut Child) -> io::Result<()> {
+        rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL)?;
+        child.wait().map(drop)
+    }
+}
+
+#[cfg(windows)]
+mod platform {
+    use super::*;
+
+    pub fn set_mode(_: &Path, _executable: bool) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn is_executable(_: &Path) -> io::Result<Option<bool>> {
+        Ok(None)
+    }
+
+    pub fn exchange(_: &Path, _: &Path) -> bool {
+        false
+    }
+
+    /// A file whose lock stands for the folder, and that leaves no trace in it.
+    pub fn folder_lock(folder: &Path) -> io::Result<fs_err::File> {
+        let name = dunce::canonicalize(folder)?.to_string_lossy().to_lowercase();
+        let key = rpack_stub::digest::Digest::default().add(name).short_hex();
+        fs_err::File::create(std::env::temp_dir().join(format!("rpack-{key}.lock")))
+    }
+
+    pub fn spawn_stoppable(command: &mut Command) -> io::Result<Child> {
+        command.spawn()
+    }
+
+    pub fn stop(child: &mut Child) -> io::Result<()> {
+        child.kill()?;
+        child.wait().map(drop)
+    }
+}

@@ -1,0 +1,49 @@
+//! A `.jmod` file, such as JavaFX ships, as one more module of the JDK.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::{Data, Module, Resource};
+use crate::app::jar::Jar;
+use crate::class_file::module_info::ModuleInfo;
+use crate::error::fail;
+use crate::target::{Os, Target};
+use crate::tree::{self, Tree};
+
+pub fn read(path: &Path, target: Target) -> Result<Module> {
+    let jar = Jar::open(path)?;
+    let descriptor = jar.read("classes/module-info.class")?.and_then(|bytes| ModuleInfo::parse(&bytes));
+    let info = descriptor.with_context(|| format!("{} is not a jmod file: it describes no module", path.display()))?;
+    if let Some(platform) = info.platform.as_ref().filter(|platform| !is_for(platform, target)) {
+        fail!("{} is for {platform}, not for {target}", path.display(); "give each target its own, under [target.{target}] in rpack.toml");
+    }
+
+    let (mut resources, mut files) = (Vec::new(), Tree::default());
+    let mut archive = zip::ZipArchive::new(std::io::BufReader::new(fs_err::File::open(path)?))?;
+    for index in 0..archive.len() {
+        let mut entry = archive.by_index(index)?;
+        let name = tree::normalize(&entry.name()?).filter(|_| entry.is_file()).unwrap_or_default();
+        let Some((section @ ("classes" | "lib" | "bin" | "conf" | "legal"), rest)) = name.split_once('/') else {
+            continue;
+        };
+        let mut bytes = Vec::new();
+        std::io::Read::read_to_end(&mut entry, &mut bytes)
+            .with_context(|| format!("{} is damaged at {name}", path.display()))?;
+        match section {
+            "classes" => resources.push(Resource { path: rest.to_owned(), data: Data::Loose(bytes) }),
+            "legal" => files.put(format!("legal/{}/{rest}", info.name), bytes),
+            "bin" => files.put_executable(&name, bytes),
+            "lib" if target.os() == Os::Windows && tree::has_extension(rest, &["dll"]) => {
+                files.put(format!("bin/{rest}"), bytes)
+            }
+            _ => files.put(&name, bytes),
+        }
+    }
+    Ok(Module::new(info, resources, files))
+}
+
+fn is_for(platform: &str, target: Target) -> bool {
+    let is_arm = platform.ends_with("aarch64") || platform.ends_with("arm64");
+    platform.replace("osx", "macos").starts_with(target.os().name()) && is_arm == target.is_arm()
+}

@@ -1,0 +1,144 @@
+//! Unpacked JDKs in the user's cache folder. One appears whole, by a rename, and never changes.
+
+use std::io::{self, BufReader, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use walkdir::WalkDir;
+
+use super::home::is_runtime;
+use crate::error::Hint;
+use crate::tree;
+
+/// How the names of downloaded JDKs begin.
+pub const DOWNLOADED: &str = "temurin-";
+const MAX_UNPACKED: u64 = 4 << 30;
+
+fn folder() -> Result<PathBuf> {
+    Ok(crate::cache_dir()?.join("jdks-v1"))
+}
+
+pub fn downloaded() -> Vec<PathBuf> {
+    let entries = folder().into_iter().flat_map(fs_err::read_dir).flatten().flatten();
+    let mut homes: Vec<_> = entries
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(DOWNLOADED))
+        .map(|entry| entry.path())
+        .collect();
+    homes.sort();
+    homes
+}
+
+pub fn unpack_archive(path: &Path) -> Result<PathBuf> {
+    let key = blake3::Hasher::new().update_reader(fs_err::File::open(path)?)?.finalize().to_hex();
+    get_or_unpack(&format!("archive-{}", &key[..32]), |_| Ok(fs_err::File::open(path)?.into_file()))
+        .with_context(|| format!("cannot unpack a JDK from {}", path.display()))
+        .hint("--jdk takes a JDK's folder, or its .tar.gz or .zip file")
+}
+
+/// `archive` is given a folder for its temporary file. Of parallel runs, one unpacks while the others wait.
+pub fn get_or_unpack(name: &str, archive: impl FnOnce(&Path) -> Result<std::fs::File>) -> Result<PathBuf> {
+    let store = folder()?;
+    let home = store.join(name);
+    if is_runtime(&home) {
+        return Ok(home);
+    }
+    fs_err::create_dir_all(&store)?;
+    let lock = fs_err::File::create(store.join(format!(".{name}.lock")))?;
+    lock.lock()?;
+    if is_runtime(&home) {
+        return Ok(home);
+    }
+    let draft = store.join(format!(".{name}.draft"));
+    for leftover in [&draft, &home].into_iter().filter(|folder| folder.exists()) {
+        fs_err::remove_dir_all(leftover)?;
+    }
+    let result = archive(&store)
+        .and_then(|archive| unpack(archive, &draft))
+        .and_then(|runtime| Ok(fs_err::rename(runtime, &home)?));
+    let _ = fs_err::remove_dir_all(&draft);
+    result.map(|()| home)
+}
+
+/// Returns the runtime's folder among the files.
+fn unpack(archive: std::fs::File, root: &Path) -> Result<PathBuf> {
+    let mut archive = BufReader::new(archive);
+    let mut magic = [0; 2];
+    archive.read_exact(&mut magic)?;
+    archive.rewind()?;
+    let mut output = Output { root, links: Vec::new(), room: MAX_UNPACKED };
+    if magic == *b"PK" {
+        let mut zip = zip::ZipArchive::new(archive)?;
+        for index in 0..zip.len() {
+            let mut entry = zip.by_index(index)?;
+            let name = entry.name()?.into_owned();
+            if entry.is_symlink() {
+                output.link(&name, tree::parent(&name), &io::read_to_string(entry.take(4096))?)?;
+            } else if entry.is_file() {
+                output.file(&name, &mut entry)?;
+            }
+        }
+    } else {
+        for entry in tar::Archive::new(flate2::read::MultiGzDecoder::new(archive)).entries()? {
+            let mut entry = entry?;
+            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            let target = String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
+            match entry.header().entry_type() {
+                tar::EntryType::Symlink => output.link(&name, tree::parent(&name), &target)?,
+                tar::EntryType::Link => output.link(&name, "", &target)?,
+                tar::EntryType::Regular => output.file(&name, &mut entry)?,
+                _ => {}
+            }
+        }
+    }
+    output.finish()?;
+    let folders = WalkDir::new(root).max_depth(5).sort_by_file_name().into_iter().flatten();
+    folders
+        .map(walkdir::DirEntry::into_path)
+        .find(|folder| is_runtime(folder))
+        .context("there is no Java runtime in the archive")
+}
+
+/// Makes plain files only: with no link on disk, no later entry can be led out of `root`.
+struct Output<'a> {
+    root: &'a Path,
+    links: Vec<(PathBuf, PathBuf)>,
+    room: u64,
+}
+
+impl Output<'_> {
+    fn inside(&self, name: &str) -> Option<PathBuf> {
+        let is_plain = !name.starts_with('/') && !name.contains(['\\', ':']);
+        tree::normalize(name).filter(|_| is_plain).map(|path| self.root.join(path))
+    }
+
+    fn place(&self, name: &str) -> Result<PathBuf> {
+        let Some(path) = self.inside(name) else { bail!("the archive's entry {name} leads out of its folder") };
+        fs_err::create_dir_all(path.parent().unwrap_or(self.root))?;
+        Ok(path)
+    }
+
+    fn file(&mut self, name: &str, content: &mut impl Read) -> Result<()> {
+        let path = self.place(name)?;
+        // Half of a JDK's bytes, and of no use for packing.
+        if tree::has_extension(name, &["jmod", "jsa"]) || name.ends_with("/src.zip") {
+            return Ok(());
+        }
+        self.room -= io::copy(&mut content.take(self.room), &mut fs_err::File::create(path)?)?;
+        anyhow::ensure!(self.room > 0, "it unpacks to more than {} GiB", MAX_UNPACKED >> 30);
+        Ok(())
+    }
+
+    fn link(&mut self, name: &str, base: &str, target: &str) -> Result<()> {
+        let path = self.place(name)?;
+        let original = self.inside(&tree::join(base, target)).filter(|_| !target.starts_with('/'));
+        self.links.extend(original.map(|original| (original, path)));
+        Ok(())
+    }
+
+    fn finish(self) -> Result<()> {
+        for (original, path) in self.links.iter().filter(|(original, path)| original.is_file() && !path.exists()) {
+            fs_err::hard_link(original, path).or_else(|_| fs_err::copy(original, path).map(drop))?;
+        }
+        Ok(())
+    }
+}

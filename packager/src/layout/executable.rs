@@ -1,0 +1,87 @@
+//! Makes an app's launcher from the prebuilt one for its target.
+
+use anyhow::{Context, Result};
+use editpe::types::{FixedFileInfo, VersionU16, VersionU32};
+use editpe::{ResourceDirectory, VersionInfo, VersionStringTable};
+use rpack_stub::stamp::Stamp;
+
+use super::Package;
+use crate::error::Hint;
+use crate::formats::versions;
+use crate::link::elf::Elf;
+use crate::request::naming::one_line;
+use crate::target::{Os, Target};
+
+fn prebuilt(target: Target) -> &'static [u8] {
+    match target {
+        Target::LinuxX64 => include_bytes!("../../launchers/linux-x64"),
+        Target::LinuxArm64 => include_bytes!("../../launchers/linux-arm64"),
+        Target::WindowsX64 => include_bytes!("../../launchers/windows-x64"),
+        Target::MacosArm64 => include_bytes!("../../launchers/macos-arm64"),
+        Target::MacosX64 => include_bytes!("../../launchers/macos-x64"),
+    }
+}
+
+/// Not yet stamped, and on macOS not yet signed.
+pub fn build(package: &Package<'_>, name: &str, gui: bool) -> Result<Vec<u8>> {
+    let request = package.request;
+    let mut bytes =
+        request.launcher_file.as_ref().map_or_else(|| Ok(prebuilt(request.target).to_vec()), fs_err::read)?;
+    match request.target.os() {
+        Os::Windows => return with_resources(&bytes, package, name, gui),
+        // Only `DT_RPATH` also serves the JNI libraries that the app loads, and Zig's linker cannot write it.
+        Os::Linux => Elf::parse(&bytes).iter().for_each(|elf| elf.edit(&mut bytes, |_| None)),
+        Os::Macos => {}
+    }
+    Ok(bytes)
+}
+
+pub fn stamp(launcher: &mut [u8], stamp: Stamp) -> Result<()> {
+    stamp
+        .write_into(launcher)
+        .context("the --launcher file is not rpack's launcher")
+        .hint("build one with scripts/build-launchers")
+}
+
+fn with_resources(launcher: &[u8], package: &Package<'_>, name: &str, gui: bool) -> Result<Vec<u8>> {
+    const GUI_SUBSYSTEM: u16 = 2;
+    const US_ENGLISH: u16 = 0x409;
+    const UTF_16: u16 = 1200;
+    let about = package.about;
+    let mut resources = ResourceDirectory::default();
+    resources.set_manifest(&rpack_templates::WINDOWS_MANIFEST.replace('\r', ""))?;
+    if let Some(icon) = package.icon {
+        resources.set_main_icon(icon.ico()?)?;
+    }
+
+    let [major, minor, patch, build] = versions::numbers(&about.version).map(|number| number.min(u16::MAX.into()));
+    let version = VersionU32 { major: major << 16 | minor, minor: patch << 16 | build };
+    let texts = [
+        ("CompanyName", about.vendor.clone()),
+        ("FileDescription", Some(about.summary())),
+        ("FileVersion", Some(about.version.clone())),
+        ("InternalName", Some(name.to_owned())),
+        ("LegalCopyright", about.copyright.clone()),
+        ("OriginalFilename", Some(Os::Windows.executable(name))),
+        ("ProductName", Some(about.name.clone())),
+        ("ProductVersion", Some(about.version.clone())),
+    ];
+    resources.set_version_info(&VersionInfo {
+        info: FixedFileInfo { file_version: version, product_version: version, ..FixedFileInfo::default() },
+        strings: vec![VersionStringTable {
+            key: format!("{US_ENGLISH:04X}{UTF_16:04X}"),
+            strings: texts
+                .into_iter()
+                .filter_map(|(key, text)| Some((key.to_owned(), one_line(&text?).chars().take(1000).collect())))
+                .collect(),
+        }],
+        vars: vec![VersionU16 { major: US_ENGLISH, minor: UTF_16 }],
+    })?;
+
+    let mut image = editpe::Image::parse(launcher).context("the launcher is no Windows program")?;
+    image.set_resource_directory(resources)?;
+    if gui {
+        image.set_subsystem(GUI_SUBSYSTEM);
+    }
+    Ok(image.data().to_vec())
+}

@@ -1,0 +1,87 @@
+//! One PNG, in the sizes and containers that each platform wants.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use image::codecs::ico::{IcoEncoder, IcoFrame};
+use image::imageops::{self, FilterType};
+use image::{ExtendedColorType, ImageFormat, ImageReader, RgbaImage};
+use rayon::prelude::*;
+
+use crate::error::Hint;
+use crate::target::Os;
+
+/// The types that hold PNG data, each with its size in pixels.
+const ICNS_TYPES: [(&[u8; 4], u32); 8] = [
+    (b"ic11", 32),
+    (b"ic12", 64),
+    (b"ic07", 128),
+    (b"ic08", 256),
+    (b"ic13", 256),
+    (b"ic09", 512),
+    (b"ic14", 512),
+    (b"ic10", 1024),
+];
+
+pub struct Icon {
+    /// Each size in pixels with its PNG, smallest first.
+    pub pngs: Vec<(u32, Vec<u8>)>,
+}
+
+impl Icon {
+    pub fn load(path: &Path, os: Os) -> Result<Self> {
+        let picture = ImageReader::with_format(Cursor::new(fs_err::read(path)?), ImageFormat::Png).decode();
+        let picture = picture
+            .with_context(|| format!("the icon {} is not a PNG picture", path.display()))
+            .hint("use a square PNG, best 1024 pixels wide")?
+            .into_rgba8();
+        let side = picture.width().max(picture.height());
+        let sizes: &[u32] = match os {
+            Os::Linux => &[16, 32, 48, 64, 128, 256, 512],
+            Os::Windows => &[16, 24, 32, 48, 64, 256],
+            Os::Macos => &[32, 64, 128, 256, 512, 1024],
+        };
+        let encode = |&size: &u32| {
+            let mut png = Cursor::new(Vec::new());
+            fit_in_square(&picture, size).write_to(&mut png, ImageFormat::Png)?;
+            Ok((size, png.into_inner()))
+        };
+        Ok(Self { pngs: sizes.par_iter().filter(|&&size| size <= side.max(128)).map(encode).collect::<Result<_>>()? })
+    }
+
+    pub fn ico(&self) -> Result<Vec<u8>> {
+        let frames = self
+            .pngs
+            .iter()
+            .map(|(size, png)| IcoFrame::with_encoded(&png[..], *size, *size, ExtendedColorType::Rgba8));
+        let mut ico = Vec::new();
+        IcoEncoder::new(&mut ico).encode_images(&frames.collect::<Result<Vec<_>, _>>()?)?;
+        Ok(ico)
+    }
+
+    pub fn icns(&self) -> Result<Vec<u8>> {
+        let mut family = icns::IconFamily::new();
+        for (code, size) in ICNS_TYPES {
+            let png = self.pngs.iter().find(|png| png.0 == size);
+            family.elements.extend(png.map(|(_, png)| icns::IconElement::new(icns::OSType(*code), png.clone())));
+        }
+        let mut bytes = Vec::new();
+        family.write(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+fn fit_in_square(picture: &RgbaImage, size: u32) -> RgbaImage {
+    let side = u64::from(picture.width().max(picture.height()));
+    let [width, height] =
+        [picture.width(), picture.height()].map(|length| (u64::from(length) * u64::from(size) / side).max(1) as u32);
+    // Averaging whole blocks is as good for shrinking a lot, and much faster.
+    let scaled = match side >= 2 * u64::from(size) {
+        true => imageops::thumbnail(picture, width, height),
+        false => imageops::resize(picture, width, height, FilterType::CatmullRom),
+    };
+    let mut square = RgbaImage::new(size, size);
+    imageops::replace(&mut square, &scaled, ((size - width) / 2).into(), ((size - height) / 2).into());
+    square
+}

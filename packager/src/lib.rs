@@ -1,0 +1,41 @@
+//! The `rpack` command. `docs/architecture.md` is the map of this crate.
+//!
+//! Nothing here is a stable API. The public modules are so for rpack's own tests and fuzzers.
+
+mod analysis;
+pub mod app;
+pub mod class_file;
+mod cli;
+mod error;
+mod formats;
+mod host;
+mod http;
+pub mod jdk;
+mod layout;
+mod link;
+pub mod modules;
+mod output;
+mod pack;
+mod report;
+pub mod request;
+mod sbom;
+mod sha256;
+mod sign;
+mod target;
+mod template;
+mod train;
+mod tree;
+mod ui;
+
+pub use cli::main;
+
+fn cache_dir() -> anyhow::Result<std::path::PathBuf> {
+    use {anyhow::Context, error::Hint};
+    rpack_stub::dirs::cache().context("this user has no cache folder").hint("set HOME, or LOCALAPPDATA on Windows")
+}
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

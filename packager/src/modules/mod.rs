@@ -1,0 +1,274 @@
+//! Picks the runtime's modules, each with its reason.
+
+pub mod rules;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::Result;
+
+use rules::{NOT_IN_EVERY_JDK, PACKAGE_HOMES, RULES, Trigger};
+
+use crate::app::App;
+use crate::app::entry::EntryPoint;
+use crate::app::mentions::{Mentions, Place, Words};
+use crate::app::scan::Interests;
+use crate::error::{closest, fail};
+use crate::jdk::Jdk;
+use crate::request::Request;
+use crate::{tree, ui};
+
+const BASE: &str = "java.base";
+const FULL_JDK: &str = "pack from a full JDK: --jdk with its folder or a version";
+
+/// Each module with the first reason found for it.
+pub type Selection = BTreeMap<String, String>;
+
+fn triggers() -> impl Iterator<Item = Trigger> {
+    RULES.iter().flat_map(|rule| rule.triggers).copied().flatten().copied()
+}
+
+pub fn interests() -> Interests {
+    let words = triggers().filter_map(|trigger| if let Trigger::Word(word) = trigger { Some(word) } else { None });
+    let markers = triggers().filter_map(|trigger| if let Trigger::Entry(entry) = trigger { Some(entry) } else { None });
+    Interests { words: Words::new(words), markers: markers.collect() }
+}
+
+struct Selector<'a> {
+    request: &'a Request,
+    app: &'a App,
+    jdk: &'a Jdk,
+    mentions: &'a Mentions,
+    /// The JDK classes that the app names, in order.
+    named: BTreeMap<&'a str, &'a Place>,
+    options: Vec<String>,
+    app_modules: BTreeSet<String>,
+    chosen: Selection,
+    /// What the runtime should have and the JDK has not.
+    lacking: Selection,
+}
+
+pub fn select(request: &Request, app: &App, jdk: &Jdk, entry_points: &[EntryPoint]) -> Result<Selection> {
+    if jdk.feature() == 8 {
+        if !app.module_path.is_empty() || !request.jmods.is_empty() {
+            fail!("Java 8 has no modules, so it cannot use the module path"; "pack with --jdk 11 or later");
+        }
+        return Ok(Selection::new());
+    }
+    let mentions = &app.findings.mentions_for(jdk.feature());
+    let names = mentions.possible_classes.iter().chain(&mentions.classes);
+    let named = names.filter_map(|(name, place)| Some((str::from_utf8(name).ok()?, place))).collect();
+    let (options, app_modules) = (options(request, app, jdk)?, app.app_modules().collect());
+    let (chosen, lacking) = Default::default();
+    let mut selector = Selector { request, app, jdk, mentions, named, options, app_modules, chosen, lacking };
+
+    selector.add(BASE, || "every runtime has it".into());
+    selector.add_asked()?;
+    selector.add_named();
+    selector.add_required_by_app()?;
+    selector.add_by_options();
+    // A rule may wait for a module that a later rule, or a `requires`, brings.
+    loop {
+        let count = selector.chosen.len();
+        selector.add_requirements()?;
+        selector.apply_rules();
+        if selector.chosen.len() == count {
+            break;
+        }
+    }
+    selector.report_lacking(entry_points)?;
+    Ok(selector.chosen)
+}
+
+/// The app's options, the JDK's built-in ones, and the manifest's attributes written as options.
+fn options(request: &Request, app: &App, jdk: &Jdk) -> Result<Vec<String>> {
+    let mut options: Vec<String> = request.launchers.iter().flat_map(|launcher| launcher.vm_options.clone()).collect();
+    options.extend(jdk.base_text("jdk/internal/vm/options")?.split_whitespace().map(str::to_owned));
+    let attributes = [
+        ("Launcher-Agent-Class", "-javaagent:"),
+        ("SplashScreen-Image", "-splash:"),
+        ("Add-Opens", "--add-opens="),
+        ("Add-Exports", "--add-exports="),
+    ];
+    for (attribute, option) in attributes {
+        options.extend(
+            app.manifest.get(attribute).unwrap_or_default().split_whitespace().map(|value| format!("{option}{value}")),
+        );
+    }
+    Ok(options)
+}
+
+impl Selector<'_> {
+    fn add(&mut self, module: &str, reason: impl FnOnce() -> String) {
+        if self.request.exclude_modules.iter().any(|excluded| excluded == module) || self.app_modules.contains(module) {
+            return;
+        }
+        let set = if self.jdk.modules.contains_key(module) { &mut self.chosen } else { &mut self.lacking };
+        if !set.contains_key(module) {
+            set.insert(module.to_owned(), reason());
+        }
+    }
+
+    fn add_asked(&mut self) -> Result<()> {
+        let (request, jdk) = (self.request, self.jdk);
+        for module in request.add_modules.iter().chain(&request.exclude_modules).filter(|module| *module != "all") {
+            let similar = closest(module, jdk.modules.keys().map(String::as_str))
+                .filter(|similar| strsim::levenshtein(similar, module) <= 2);
+            let is_known = jdk.modules.contains_key(module) || self.app_modules.contains(module);
+            // Another target's JDK may have what is excluded.
+            if !is_known && (similar.is_some() || request.add_modules.contains(module)) {
+                let hint = similar.map_or(FULL_JDK.to_owned(), |similar| format!("did you mean {similar}?"));
+                fail!("the JDK in {} has no module {module}", jdk.home.path.display(); "{hint}");
+            }
+        }
+        if request.exclude_modules.iter().any(|module| module == BASE) {
+            fail!("{BASE} cannot be excluded"; "every Java program needs it");
+        }
+        for module in jdk
+            .modules
+            .keys()
+            .filter(|module| request.add_modules.iter().any(|asked| asked == *module || asked == "all"))
+        {
+            self.add(module, || "--add-modules".into());
+        }
+        Ok(())
+    }
+
+    fn add_named(&mut self) {
+        let modules = self.jdk.modules.values();
+        let homes: HashMap<&str, _> = modules
+            .flat_map(|module| module.info.packages.iter().map(move |package| (package.as_str(), module)))
+            .collect();
+        let reason = |class: &str, place: &Place| format!("{place} names {}", class.replace('/', "."));
+        for (class, place) in self.named.clone() {
+            let package = tree::parent(class);
+            match homes.get(package.replace('/', ".").as_str()) {
+                Some(module) if self.chosen.contains_key(&module.info.name) => {}
+                Some(module) => {
+                    if module.resource(&format!("{class}.class")).is_some() {
+                        self.add(&module.info.name, || reason(class, place));
+                    }
+                }
+                None if !self.mentions.classes.contains_key(class.as_bytes())
+                    || self.app.findings.own_packages.contains(package) => {}
+                None => {
+                    if let Some(module) = usual_module(class).filter(|module| !self.jdk.modules.contains_key(*module)) {
+                        self.add(module, || reason(class, place));
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_required_by_app(&mut self) -> Result<()> {
+        for code in self.app.on_module_path() {
+            let Some(info) = &code.scan.module else { continue };
+            for module in info.needs() {
+                self.add(module, || format!("the app's module {} requires it", info.name));
+                let is_main = self.app.module.as_ref().is_some_and(|main| main.split('/').next() == Some(&info.name));
+                if is_main && self.lacking.contains_key(module) {
+                    fail!("the module {} requires {module}, which is neither in the JDK nor on the module path", info.name; "add it with --module-path");
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `--add-opens=java.sql/java.sql=ALL-UNNAMED` and its like name modules.
+    fn add_by_options(&mut self) {
+        for option in self.options.clone() {
+            let names_modules = ["--add-", "--enable-native-access=", "--limit-modules=", "--patch-module="]
+                .iter()
+                .any(|start| option.starts_with(start));
+            let words = option.split(['=', ',']).skip(1).filter_map(|word| word.split('/').next());
+            for module in words.filter(|word| names_modules && self.jdk.modules.contains_key(*word)) {
+                self.add(module, || format!("the option or manifest attribute {option}"));
+            }
+        }
+    }
+
+    fn add_requirements(&mut self) -> Result<()> {
+        let mut pending: Vec<String> = self.chosen.keys().rev().cloned().collect();
+        while let Some(module) = pending.pop() {
+            for required in self.jdk.modules[&module].info.needs() {
+                if self.chosen.contains_key(required) {
+                    continue;
+                }
+                self.add(required, || format!("{module} requires it"));
+                if self.request.exclude_modules.iter().any(|excluded| excluded == required) {
+                    fail!("{required} cannot be excluded: {module} requires it"; "exclude {module} too; it is in because {}", self.chosen[&module]);
+                } else if !self.chosen.contains_key(required) {
+                    fail!("{module} requires {required}, which the JDK in {} lacks", self.jdk.home.path.display(); "{FULL_JDK}");
+                }
+                pending.push(required.to_owned());
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_rules(&mut self) {
+        for rule in RULES {
+            let Some(cause) = rule.triggers.iter().copied().flatten().find_map(|&trigger| self.cause(trigger)) else {
+                continue;
+            };
+            let is_excluded = |module: &str| self.request.exclude_modules.iter().any(|excluded| excluded == module);
+            // What a rule adds only in doubt yields to an exclusion.
+            let needs_excluded = |module: &&str| {
+                self.jdk.modules.get(*module).is_some_and(|module| module.info.needs().any(is_excluded))
+            };
+            let wanted: Vec<&str> = rule.modules.iter().copied().filter(|module| !needs_excluded(module)).collect();
+            for module in wanted {
+                self.add(module, || format!("{}: {cause}", rule.gives));
+            }
+        }
+    }
+
+    fn cause(&self, trigger: Trigger) -> Option<String> {
+        match trigger {
+            Trigger::Class(start) => {
+                let (class, place) = self.named.range(start..).next().filter(|(class, _)| class.starts_with(start))?;
+                Some(format!("{place} names {}", class.replace('/', ".")))
+            }
+            Trigger::Word(word) => {
+                self.mentions.words.get(word.as_bytes()).map(|place| format!("{place} uses `{word}`"))
+            }
+            Trigger::Entry(entry) => self.app.findings.markers.get(entry).map(|place| format!("the app has {place}")),
+            Trigger::Module(module) => self.chosen.contains_key(module).then(|| format!("the runtime has {module}")),
+            Trigger::Option(start) => self
+                .options
+                .iter()
+                .find(|option| option.starts_with(start))
+                .map(|option| format!("the option or manifest attribute {option}")),
+            Trigger::SignedJar => self.app.findings.signed_jar.as_ref().map(|jar| format!("{jar} is signed")),
+        }
+    }
+
+    fn report_lacking(&mut self, entry_points: &[EntryPoint]) -> Result<()> {
+        let jdk = self.jdk.home.path.display();
+        for entry_point in entry_points {
+            for class in &entry_point.jdk_classes {
+                if let Some(module) = usual_module(class).filter(|module| self.lacking.contains_key(*module)) {
+                    let hint = if module.starts_with("javafx.") {
+                        "add JavaFX's jars or jmods for the target with --module-path"
+                    } else {
+                        FULL_JDK
+                    };
+                    fail!("the main class {} uses {}, of the module {module}, which the JDK in {jdk} lacks", entry_point.class, class.replace('/', "."); "{hint}");
+                }
+            }
+        }
+        let java = self.jdk.feature();
+        self.lacking.retain(|module, _| {
+            !NOT_IN_EVERY_JDK.contains(&module.as_str()) && !(module == "jdk.crypto.ec" && java >= 22)
+        });
+        if !self.lacking.is_empty() {
+            let lines: String =
+                self.lacking.iter().map(|(module, reason)| format!("\n  {module} ({reason})")).collect();
+            ui::warn(format_args!("the JDK in {jdk} lacks modules that the app may need:{lines}"));
+        }
+        Ok(())
+    }
+}
+
+fn usual_module(class: &str) -> Option<&'static str> {
+    PACKAGE_HOMES.iter().find(|(start, _)| class.starts_with(start)).map(|(_, module)| *module)
+}

@@ -1,0 +1,164 @@
+//! `dir`: writes an app's folder where an earlier one may be. What has not changed is reused, and
+//! nothing that somebody added to or edited in the old one is lost.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use crate::error::fail;
+use crate::layout::inventory::{self, Inventory};
+use crate::layout::{Package, bundle};
+use crate::tree::{self, Content, Tree};
+use crate::{host, ui};
+
+/// The app that is there now. Paths are from its root.
+#[derive(Default)]
+pub struct Previous {
+    root: PathBuf,
+    recipe: String,
+    /// The files that are as rpack wrote them.
+    intact: BTreeMap<String, Content>,
+    edited: BTreeSet<PathBuf>,
+    /// Files, links and empty folders that rpack did not write.
+    added: BTreeSet<PathBuf>,
+}
+
+fn inventory_path(root: &Path) -> Option<String> {
+    [inventory::PATH.to_owned(), tree::join(bundle::HOME, inventory::PATH)]
+        .into_iter()
+        .find(|path| root.join(path).is_file())
+}
+
+pub fn is_app(folder: &Path) -> bool {
+    inventory_path(folder).is_some()
+}
+
+impl Previous {
+    pub fn read(root: &Path) -> Result<Self> {
+        let mut previous = Self { root: root.to_owned(), ..Self::default() };
+        let Ok(metadata) = root.symlink_metadata() else { return Ok(previous) };
+        if metadata.is_dir() && fs_err::read_dir(root)?.next().is_none() {
+            return Ok(previous);
+        }
+        let own = inventory_path(root).filter(|_| metadata.is_dir());
+        let Some((inventory, own)) =
+            own.and_then(|own| Some((Inventory::parse(&fs_err::read_to_string(root.join(&own)).ok()?)?, own)))
+        else {
+            fail!("{} exists, and rpack did not make it", root.display(); "move it away, or choose another folder with -o or another --name");
+        };
+        previous.recipe = inventory.recipe;
+
+        let mut listed = Vec::new();
+        for entry in WalkDir::new(root).min_depth(1) {
+            let entry = entry?;
+            let path = entry.path().strip_prefix(root)?.to_owned();
+            let name = tree::portable(&path).unwrap_or_default();
+            match inventory.digests.get(&name) {
+                _ if entry.file_type().is_dir() => {
+                    if !inventory.folders.contains(&name) && fs_err::read_dir(entry.path())?.next().is_none() {
+                        previous.added.insert(path);
+                    }
+                }
+                Some(Some(digest)) if entry.file_type().is_file() => listed.push((name, path, digest)),
+                Some(Some(_)) => drop(previous.edited.insert(path)),
+                None if name != own => drop(previous.added.insert(path)),
+                Some(None) | None => {}
+            }
+        }
+        let check = |(name, path, digest): (String, PathBuf, &String)| {
+            let content = Content::from_disk(&root.join(&path))?;
+            Ok(if content.digest()? == digest { Ok((name, content)) } else { Err(path) })
+        };
+        for checked in listed.into_par_iter().with_max_len(1).map(check).collect::<Result<Vec<_>>>()? {
+            match checked {
+                Ok((name, content)) => drop(previous.intact.insert(name, content)),
+                Err(path) => drop(previous.edited.insert(path)),
+            }
+        }
+        Ok(previous)
+    }
+
+    /// Refuses to replace the folder if the app is to be made from files in it.
+    pub fn check_holds_no_input(&self, inputs: &Tree, jdk: &Path) -> Result<()> {
+        let Ok(real) = dunce::canonicalize(&self.root) else { return Ok(()) };
+        let sources = inputs.files.values().filter_map(|file| file.content.disk_path());
+        if let Some(input) = sources.chain([jdk]).find(|source| source.starts_with(&real)) {
+            fail!("{} lies in {}, which packing would replace", input.display(), self.root.display(); "choose another folder with -o");
+        }
+        Ok(())
+    }
+
+    /// The runtime's image at `path`, if it was made by this recipe.
+    pub fn image(&self, path: &str, recipe: &str) -> Option<Content> {
+        self.intact.get(path).filter(|_| self.recipe == recipe).cloned()
+    }
+
+    /// Fills the empty folder `staged`. Returns the user's files that have no place in the new app.
+    pub fn stage(&self, package: &Package<'_>, staged: &Path) -> Result<Vec<PathBuf>> {
+        let is_options_file = |path: &Path| {
+            package.launchers.iter().any(|launcher| Path::new(&launcher.settings.options_file_name()) == path)
+        };
+        package.tree.save(staged, |path, file, destination| {
+            let is_same =
+                |old: &Content| old.digest().ok().zip(file.content.digest().ok()).is_some_and(|(old, new)| old == new);
+            let has_mode = || {
+                host::is_executable(&self.root.join(path))
+                    .is_ok_and(|executable| executable.is_none_or(|executable| executable == file.executable))
+            };
+            self.intact.get(path).is_some_and(is_same)
+                && has_mode()
+                && fs_err::hard_link(self.root.join(path), destination).is_ok()
+        })?;
+
+        let mut displaced = Vec::new();
+        for path in self.added.iter().chain(&self.edited) {
+            let destination = staged.join(path);
+            if is_options_file(path) && destination.is_file() {
+                fs_err::remove_file(&destination)?;
+            }
+            // A bundle's seal allows no other file.
+            let belongs = !package.shape.is_bundle && (self.added.contains(path) || is_options_file(path));
+            if self.root.join(path).is_dir() && destination.is_dir() {
+                continue;
+            } else if belongs
+                && destination.symlink_metadata().is_err()
+                && carry(&self.root.join(path), &destination).is_ok()
+            {
+                ui::note(format_args!("kept {}, which is not from rpack", self.root.join(path).display()));
+            } else {
+                displaced.push(path.clone());
+            }
+        }
+        Ok(displaced)
+    }
+
+    /// Saves files of the old app in a new folder beside it.
+    pub fn set_aside(&self, displaced: &[PathBuf]) -> Result<()> {
+        let name = self.root.file_name().unwrap_or_default().to_string_lossy();
+        let mut folders = (1..).map(|number| self.root.with_file_name(format!("{name}.edited-{number}")));
+        let Some(folder) = folders.find(|folder| !folder.exists()).filter(|_| !displaced.is_empty()) else {
+            return Ok(());
+        };
+        for path in displaced {
+            carry(&self.root.join(path), &folder.join(path))?;
+            ui::warn(format_args!(
+                "{} was changed after packing; it is saved as {}",
+                self.root.join(path).display(),
+                folder.join(path).display()
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Leaves the original where it is, in case the run goes no further.
+fn carry(from: &Path, to: &Path) -> Result<()> {
+    if fs_err::symlink_metadata(from)?.is_dir() {
+        return Ok(fs_err::create_dir_all(to)?);
+    }
+    fs_err::create_dir_all(to.with_file_name(""))?;
+    Ok(fs_err::hard_link(from, to).or_else(|_| fs_err::copy(from, to).map(drop))?)
+}

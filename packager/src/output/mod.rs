@@ -1,0 +1,126 @@
+//! The output folder. Everything is made in a hidden folder within it and moved into place at the
+//! end, so that a failure or a kill leaves what was there before.
+
+pub mod app_folder;
+pub mod checksums;
+
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use memchr::memmem;
+
+use crate::error::{Hint, fail};
+use crate::formats::MARK;
+use crate::{host, ui};
+
+/// Runs into one folder take turns, so the name can be fixed, and the next run finds what a killed one left.
+pub const STAGING: &str = ".rpack-staging";
+const REPLACED: &str = "replaced";
+
+pub struct OutputFolder {
+    /// As the user gave it.
+    pub path: PathBuf,
+    /// The folders that this run made, innermost first.
+    made: Vec<PathBuf>,
+    _lock: fs_err::File,
+}
+
+impl OutputFolder {
+    pub fn open(path: &Path) -> Result<Self> {
+        let open = || loop {
+            let made: Vec<_> = path
+                .ancestors()
+                .take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists())
+                .map(Path::to_owned)
+                .collect();
+            fs_err::create_dir_all(path)?;
+            let lock = host::folder_lock(path)?;
+            if matches!(lock.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
+                ui::note(format_args!("waiting for another rpack that writes to {}", path.display()));
+                lock.lock()?;
+                // That run may have failed, and removed the folder again.
+                continue;
+            }
+            let folder = Self { path: path.to_owned(), made, _lock: lock };
+            folder.clear_staging()?;
+            fs_err::create_dir(folder.staging())?;
+            return anyhow::Ok(folder);
+        };
+        open().with_context(|| format!("cannot write to {}", path.display())).hint("choose another folder with -o")
+    }
+
+    pub fn staging(&self) -> PathBuf {
+        self.path.join(STAGING)
+    }
+
+    /// First puts back any app that a killed run had moved aside and not yet replaced.
+    fn clear_staging(&self) -> Result<()> {
+        let replaced = self.staging().join(REPLACED);
+        let parents = [PathBuf::new()]
+            .into_iter()
+            .chain(fs_err::read_dir(&replaced).into_iter().flatten().flatten().map(|entry| entry.file_name().into()));
+        for parent in parents {
+            for entry in fs_err::read_dir(replaced.join(&parent)).into_iter().flatten().flatten() {
+                let place = self.path.join(&parent).join(entry.file_name());
+                if app_folder::is_app(&entry.path()) && !place.exists() {
+                    fs_err::rename(entry.path(), place)?;
+                }
+            }
+        }
+        match fs_err::remove_dir_all(self.staging()) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses a file at `name` that rpack did not make.
+    pub fn check_replaceable(&self, name: &str) -> Result<()> {
+        let path = self.path.join(name);
+        if path.symlink_metadata().is_ok() && !(path.is_file() && has_mark(&path)?) {
+            fail!("{} exists, and rpack did not make it", path.display(); "move it away, or choose another folder with -o");
+        }
+        Ok(())
+    }
+
+    /// Moves `staged`, a file or a folder, to `name`, in place of what is there.
+    pub fn publish(&self, staged: &Path, name: &str) -> Result<()> {
+        let place = self.path.join(name);
+        fs_err::create_dir_all(place.with_file_name(""))?;
+        let replace = || {
+            if !place.is_dir() {
+                return fs_err::rename(staged, &place);
+            } else if host::exchange(staged, &place) {
+                return Ok(());
+            }
+            let aside = self.staging().join(REPLACED).join(name);
+            fs_err::create_dir_all(aside.with_file_name(""))?;
+            fs_err::rename(&place, &aside)?;
+            fs_err::rename(staged, &place)
+        };
+        replace()
+            .with_context(|| format!("cannot replace {}", place.display()))
+            .hint("if the app is running, quit it first")
+    }
+}
+
+impl Drop for OutputFolder {
+    fn drop(&mut self) {
+        if let Err(error) = self.clear_staging() {
+            ui::warn(format_args!("{error:#}"));
+        }
+        // Only an empty folder can be removed so.
+        self.made.iter().for_each(|folder| drop(fs_err::remove_dir(folder)));
+    }
+}
+
+fn has_mark(path: &Path) -> Result<bool> {
+    let (mut file, mut window) = (fs_err::File::open(path)?, Vec::new());
+    while Read::by_ref(&mut file).take(1 << 18).read_to_end(&mut window)? > 0 {
+        if memmem::find(&window, MARK.as_bytes()).is_some() {
+            return Ok(true);
+        }
+        window.drain(..window.len().saturating_sub(MARK.len()));
+    }
+    Ok(false)
+}

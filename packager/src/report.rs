@@ -1,0 +1,52 @@
+//! What a pack made, for people and as JSON.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::formats::Format;
+use crate::target::Target;
+use crate::ui;
+
+#[derive(Serialize)]
+pub struct Report {
+    pub name: String,
+    pub version: String,
+    pub outputs: Vec<Output>,
+    /// Bills of materials and checksums.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub extras: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Output {
+    pub target: Target,
+    pub format: Format,
+    pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub launcher: Option<String>,
+    pub bytes: u64,
+    pub java: String,
+    pub modules: Vec<String>,
+    /// The least version that a Linux app needs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub glibc: Option<String>,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bold = anstyle::Style::new().bold();
+        writeln!(out, "Packed {bold}{} {}{bold:#} in {:.2} s", self.name, self.version, ui::elapsed().as_secs_f64())?;
+        for output in &self.outputs {
+            let modules = match output.modules.len() {
+                0 => String::new(),
+                1 => ", 1 module".to_owned(),
+                count => format!(", {count} modules"),
+            };
+            let glibc = output.glibc.as_ref().map(|version| format!(", needs glibc {version}")).unwrap_or_default();
+            let (path, size) = (output.launcher.as_ref().unwrap_or(&output.path), ui::megabytes(output.bytes));
+            writeln!(out, "  {bold}{path}{bold:#}  {size}, {}, Java {}{modules}{glibc}", output.target, output.java)?;
+        }
+        self.extras.iter().try_for_each(|path| writeln!(out, "  {path}"))
+    }
+}

@@ -1,0 +1,164 @@
+//! `--train`: runs the app once, and ships an archive of the classes that it loaded.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Context, Result};
+use memchr::memmem;
+use rpack_stub::digest;
+use rpack_stub::settings::{self, Settings, Trained};
+use rpack_stub::startup_cache::class_list::ClassList;
+use rpack_stub::startup_cache::dump::{Dump, Reach};
+use rpack_stub::startup_cache::fit;
+
+use crate::error::{Hint, fail};
+use crate::layout::Package;
+use crate::request::Training;
+use crate::{host, ui};
+
+const ARCHIVE: &str = "lib/rpack/startup.jsa";
+/// The jars' time while the archive is made: any fixed one by which their records can be found in it.
+const JAR_TIME: u64 = 1_234_567_890;
+
+pub fn add_archive(package: &mut Package<'_>) -> Result<()> {
+    let (request, settings) = (package.request, package.launchers[0].settings.clone());
+    let Some(training) = &request.training else { return Ok(()) };
+    if !request.target.is_host() {
+        ui::warn(format_args!(
+            "{} is not trained, since this machine cannot run it; it will warm itself",
+            request.target
+        ));
+        return Ok(());
+    }
+    let vm_options: Vec<_> = request.launchers[0].vm_options.iter().map(|option| option.as_str().into()).collect();
+    let Some(options) = fit::archive_options(&vm_options).filter(|_| settings.java >= 11) else {
+        fail!("--train cannot make an archive for this app"; "it needs Java 11 or later, and no agent or class-sharing option among the JVM options");
+    };
+
+    let scratch = tempfile::Builder::new().prefix("rpack-train-").tempdir()?;
+    let folder = &dunce::canonicalize(scratch.path())?;
+    let home_in = |root: &str| folder.join(root).join(package.shape.in_home(""));
+    let (classes, log) = (folder.join("recorded"), folder.join("run.log"));
+    let mut recording =
+        Settings { self_warming: false, single_instance: false, ignore_user_options: true, ..settings.clone() };
+    recording.jvm_options.push(format!("-XX:DumpLoadedClassList={}", classes.display()));
+    let mut tree = package.tree.clone();
+    tree.put(package.shape.in_home(&settings::path(0)), recording.to_text());
+    let launcher = &package.launchers[0].path;
+    if request.target.os() == crate::target::Os::Macos {
+        tree.put_executable(launcher, crate::sign::macho::sign(&tree.files[launcher].content, &settings.name, None)?.0);
+    }
+    fs_err::create_dir(folder.join("app"))?;
+    tree.save(&folder.join("app"), |_, _, _| false)?;
+    set_jar_times(&home_in("app"), &settings, JAR_TIME)?;
+    let code_digests = || {
+        settings
+            .code
+            .iter()
+            .map(|jar| digest::of_file(&home_in("app").join(jar)).unwrap_or_default())
+            .collect::<Vec<_>>()
+    };
+    let before = code_digests();
+
+    run(&folder.join("app").join(launcher), training, &log)?;
+    let mut list = ClassList::default();
+    list.add(&fs_err::read(&classes).with_context(|| format!("the training run did not start:\n{}", tail(&log)))?);
+    anyhow::ensure!(code_digests() == before, "the app changed its own jars in the training run");
+
+    // Only Java 25 and later can move an archive that holds the app's classes.
+    for reach in (settings.java >= 25).then_some(Reach::App).into_iter().chain([Reach::Jdk]) {
+        let (home, runtime) = (home_in("app"), home_in("app").join("jre"));
+        let dump = Dump { settings: &settings, runtime: &runtime, home: &home, options: &options, folder };
+        if !dump.make(&list, reach)? {
+            continue;
+        }
+        let archive = made_portable(fs_err::read(dump.archive())?, folder);
+        fs_err::write(dump.archive(), &archive)?;
+
+        // Prove it where a user would have it: at another path, with other times.
+        fs_err::rename(folder.join("app"), folder.join("moved"))?;
+        set_jar_times(&home_in("moved"), &settings, JAR_TIME + 1000)?;
+        let survives = Dump { home: &home_in("moved"), runtime: &home_in("moved").join("jre"), ..dump }.loads()?;
+        fs_err::rename(folder.join("moved"), folder.join("app"))?;
+        if survives {
+            let digest = digest::of_files(settings.code.iter().map(|jar| home.join(jar)).chain([dump.archive()]));
+            let complete = reach == Reach::App;
+            ui::step(format_args!(
+                "trained an archive of {}",
+                if complete { "the app's and the JDK's classes" } else { "the JDK's classes" }
+            ));
+            package.tree.put(package.shape.in_home(ARCHIVE), archive);
+            for (index, launcher) in package.launchers.iter_mut().enumerate() {
+                let (archive, digest, options) = (ARCHIVE.to_owned(), digest.clone(), options.clone());
+                launcher.settings.trained =
+                    Some(Trained { archive, digest, complete: complete && index == 0, options });
+            }
+            return Ok(());
+        }
+    }
+    Err(anyhow::anyhow!("the JVM made no usable archive:\n{}", tail(&folder.join("dump.log"))))
+        .hint("leave out --train: the app then warms itself")
+}
+
+fn run(launcher: &Path, training: &Training, log: &Path) -> Result<()> {
+    ui::note(format_args!("training: running the app for up to {} s", training.limit.as_secs()));
+    let output = fs_err::File::create(log)?.into_file();
+    let mut command = Command::new(launcher);
+    command.args(&training.args).stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
+    let mut app = host::spawn_stoppable(&mut command).context("cannot start the training run")?;
+    let started = Instant::now();
+    while started.elapsed() < training.limit {
+        match app.try_wait()? {
+            None => std::thread::sleep(Duration::from_millis(10)),
+            Some(status) if status.success() => return Ok(()),
+            // Checkers and the like report their findings this way.
+            Some(status) => {
+                ui::warn(format_args!(
+                    "the training run ended with {status}, so it may not have loaded what a real run does:\n{}",
+                    tail(log)
+                ));
+                return Ok(());
+            }
+        }
+    }
+    ui::note("training: stopped the app, which was still running");
+    Ok(host::stop(&mut app)?)
+}
+
+fn tail(log: &Path) -> String {
+    let bytes = fs_err::read(log).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(2000)..]).into_owned();
+    text.lines().map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
+}
+
+fn set_jar_times(home: &Path, settings: &Settings, seconds: u64) -> Result<()> {
+    for jar in settings.code.iter().map(|jar| home.join(jar)).filter(|jar| jar.is_file()) {
+        fs_err::OpenOptions::new()
+            .write(true)
+            .open(jar)?
+            .set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds))?;
+    }
+    Ok(())
+}
+
+/// Blanks out the training folder's path, and turns off the JVM's check of each jar's time, which
+/// any copy would fail. The launcher checks the jars' contents instead.
+fn made_portable(mut archive: Vec<u8>, folder: &Path) -> Vec<u8> {
+    // In HotSpot's `AOTClassLocation`, the flag `_check_time` lies this far before `_timestamp`.
+    const FLAG_BEFORE_TIME: usize = 16;
+    for time in memmem::find_iter(&archive, &JAR_TIME.to_le_bytes()).collect::<Vec<_>>() {
+        let is_record = |flag: &usize| {
+            archive[*flag] == 1
+                && archive.get(time + 16..).is_some_and(|path| path.starts_with(folder.as_os_str().as_encoded_bytes()))
+        };
+        if let Some(flag) = time.checked_sub(FLAG_BEFORE_TIME).filter(is_record) {
+            archive[flag] = 0;
+        }
+    }
+    let path = folder.as_os_str().as_encoded_bytes();
+    for start in memmem::find_iter(&archive, path).collect::<Vec<_>>() {
+        archive[start + 1..start + path.len()].fill(b'_');
+    }
+    archive
+}

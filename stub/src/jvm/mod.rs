@@ -1,0 +1,8 @@
+//! The JNI edge: makes the VM, and calls the app as the JDK's launcher does.
+
+mod entry;
+mod env;
+mod vm;
+
+pub use entry::{deliver_instances, run_app};
+pub use vm::{Libjvm, Vm};

@@ -1,0 +1,129 @@
+//! `jvm.cfg`: which VMs a runtime has, and what their names stand for.
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Rule {
+    Known,
+    AliasedTo(String),
+    IfServerClass(String),
+    Warn,
+    Ignore,
+    Error,
+}
+
+/// Never empty: the first entry is the default.
+#[derive(Debug)]
+pub struct JvmCfg(Vec<(String, Rule)>);
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Choice {
+    /// The folder of the VM's library.
+    pub name: String,
+    pub warning: Option<String>,
+}
+
+impl JvmCfg {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mut entries = Vec::new();
+        for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+            let words: Vec<&str> = line.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
+            let Some((first, rest)) = words.split_first() else { continue };
+            let vm = |word: &str| word.strip_prefix('-').map(str::to_owned);
+            let rule = match rest {
+                ["KNOWN", ..] => Some(Rule::Known),
+                ["WARN", ..] => Some(Rule::Warn),
+                ["IGNORE", ..] => Some(Rule::Ignore),
+                ["ERROR", ..] => Some(Rule::Error),
+                ["ALIASED_TO", other, ..] => vm(other).map(Rule::AliasedTo),
+                ["IF_SERVER_CLASS", other, ..] => vm(other).map(Rule::IfServerClass),
+                _ => None,
+            };
+            let expected = "`-name KNOWN`, `IGNORE`, `WARN`, `ERROR` or `ALIASED_TO -other`";
+            entries.push(vm(first).zip(rule).ok_or_else(|| format!("line {} is not {expected}", index + 1))?);
+        }
+        if entries.is_empty() {
+            return Err("it names no VM".into());
+        }
+        Ok(Self(entries))
+    }
+
+    pub fn names(&self, vm: &str) -> bool {
+        self.rule(vm).is_some()
+    }
+
+    fn rule(&self, vm: &str) -> Option<&Rule> {
+        self.0.iter().find(|entry| entry.0 == vm).map(|entry| &entry.1)
+    }
+
+    pub fn choose(&self, asked: Option<&str>, is_server_class: impl FnOnce() -> bool) -> Result<Choice, String> {
+        let default = match &self.0[0] {
+            (_, Rule::IfServerClass(other)) if is_server_class() => other,
+            (name, _) => name,
+        };
+        let mut name = asked.unwrap_or(default);
+        let mut warning = None;
+        for _ in 0..=self.0.len() {
+            let rule = self.rule(name).ok_or_else(|| format!("unable to resolve the VM alias -{name}"))?;
+            match rule {
+                Rule::AliasedTo(other) => name = other,
+                Rule::Error => return Err(format!("{name} VM not supported")),
+                Rule::Warn | Rule::Ignore if name != default => {
+                    if *rule == Rule::Warn {
+                        warning = Some(format!("{name} VM not supported; {default} VM will be used"));
+                    }
+                    name = default;
+                }
+                _ => return Ok(Choice { name: name.to_owned(), warning }),
+            }
+        }
+        Err("cycle in the alias list".into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    const CFG: &str = "\u{feff}# comment\r\n-server KNOWN\r\n\r\n-client IGNORE\n-old WARN\n-gone ERROR\n\
+                       -fast ALIASED_TO -zero\n-zero KNOWN\n-a ALIASED_TO -b\n-b ALIASED_TO -a\n-lost ALIASED_TO -x";
+
+    fn choose(asked: &str) -> Result<Choice, String> {
+        JvmCfg::parse(CFG).unwrap().choose(Some(asked), || true)
+    }
+
+    #[test]
+    fn each_rule_picks_its_vm() {
+        assert_eq!(choose("client"), Ok(Choice { name: "server".into(), warning: None }));
+        assert_eq!(choose("fast").unwrap().name, "zero");
+        assert_eq!(choose("old").unwrap().warning.unwrap(), "old VM not supported; server VM will be used");
+        assert_eq!(choose("gone"), Err("gone VM not supported".into()));
+        assert_eq!(choose("a"), Err("cycle in the alias list".into()));
+        assert_eq!(choose("lost"), Err("unable to resolve the VM alias -x".into()));
+    }
+
+    #[test]
+    fn the_default_may_depend_on_the_machine() {
+        let cfg = JvmCfg::parse("-client IF_SERVER_CLASS -server\n-server KNOWN\n").unwrap();
+        assert_eq!(cfg.choose(None, || true).unwrap().name, "server");
+        assert_eq!(cfg.choose(None, || false).unwrap().name, "client");
+        assert_eq!(cfg.choose(Some("client"), || true).unwrap().name, "client");
+    }
+
+    #[test]
+    fn a_bad_line_is_named() {
+        assert!(JvmCfg::parse("-server KNOWN\nclient KNOWN").unwrap_err().starts_with("line 2"));
+        assert_eq!(JvmCfg::parse("# nothing").unwrap_err(), "it names no VM");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_chosen_vm_is_one_of_the_file(text in "(-[abc] (KNOWN|WARN|IGNORE|ERROR|ALIASED_TO -[abcd])\n){1,5}") {
+            let cfg = JvmCfg::parse(&text).unwrap();
+            if let Ok(choice) = cfg.choose(Some("b"), || true) {
+                prop_assert!(cfg.names(&choice.name));
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The launcher of every rpack app, and the formats that the packager writes for it.
+
+pub mod digest;
+pub mod dirs;
+mod failure;
+mod home;
+mod instance;
+mod jvm;
+pub mod jvm_cfg;
+mod launch;
+pub mod options;
+mod os;
+pub mod payload;
+mod plan;
+pub mod record;
+mod report;
+pub mod settings;
+mod splash;
+pub mod stamp;
+pub mod startup_cache;
+mod task;
+mod trace;
+mod unpack;
+pub mod windows_args;
+
+pub use failure::Failure;
+pub use unpack::remove_idle_single_file_apps;
+
+/// Runs the app, or the background task that this process was started for. Returns the exit status.
+pub fn main() -> i32 {
+    trace::start();
+    if task::run_if_asked() {
+        return 0;
+    }
+    launch::run()
+}
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,242 @@
+//! What the packager tells a launcher, and where in the app it finds that.
+
+use crate::record::Record;
+
+/// Stands for the app's folder in packed options, packed arguments and `.vmoptions` files.
+pub const APPHOME: &str = "${APPHOME}";
+/// The folder of rpack's own files in an app, from the app's home.
+pub const PRIVATE_DIR: &str = "lib/rpack";
+const FORMAT: u32 = 1;
+
+/// Where the settings of the app's launcher number `index` are, from the app's home.
+pub fn path(index: u32) -> String {
+    format!("{PRIVATE_DIR}/launcher-{index}.cfg")
+}
+
+/// Paths are from the app's home, with `/` between their parts.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Settings {
+    pub name: String,
+    pub identifier: String,
+    pub version: String,
+    /// The runtime's feature release, such as 21.
+    pub java: u32,
+    pub entry: Entry,
+    /// Starts with the main jar, if there is one.
+    pub class_path: Vec<String>,
+    pub module_path: Vec<String>,
+    /// Every jar that the app may load at its start, those that `Class-Path` names included.
+    pub code: Vec<String>,
+    pub manifest: ManifestEffects,
+    pub jvm_options: Vec<String>,
+    pub args: Vec<String>,
+    pub working_dir: Option<String>,
+    /// The app ships native libraries beside its jars.
+    pub native_libraries: bool,
+    pub allow_jvm_args: bool,
+    pub ignore_user_options: bool,
+    pub single_instance: bool,
+    /// The app builds a start-up archive in the user's cache folder.
+    pub self_warming: bool,
+    /// The app may rewrite classes as they load, so a cache must not load any ahead of time.
+    pub instruments_classes: bool,
+    pub trained: Option<Trained>,
+}
+
+/// How the app's first method is found.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub enum Entry {
+    /// By the main jar's manifest, as `java -jar` does.
+    #[default]
+    Jar,
+    Class(String),
+    /// `module/class`
+    Module(String),
+    Method {
+        class: String,
+        method: String,
+        takes_args: bool,
+    },
+    /// A JavaFX application with JavaFX on its class path, which the JDK refuses to start.
+    JavaFx(String),
+}
+
+/// Attributes of the main jar's manifest that the launcher applies itself: the splash screen
+/// always, the others when the entry is not [`Entry::Jar`].
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct ManifestEffects {
+    pub add_exports: Option<String>,
+    pub add_opens: Option<String>,
+    pub native_access: bool,
+    pub agent: bool,
+    /// The image's name in the jar. A copy lies in the folder [`ManifestEffects::SPLASH_DIR`].
+    pub splash: Option<String>,
+}
+
+impl ManifestEffects {
+    pub const SPLASH_DIR: &str = "lib/rpack/splash";
+}
+
+/// A start-up archive that ships with the app.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Trained {
+    pub archive: String,
+    /// Of the contents of [`Settings::code`] and then of the archive.
+    pub digest: String,
+    /// It holds the app's classes too, not only the JDK's.
+    pub complete: bool,
+    /// The options that it was made with, of those that an archive depends on.
+    pub options: Vec<String>,
+}
+
+impl Settings {
+    pub fn to_text(&self) -> String {
+        let mut record = Record::default();
+        record
+            .put("format", FORMAT)
+            .put("name", &self.name)
+            .put("identifier", &self.identifier)
+            .put("version", &self.version)
+            .put("java", self.java);
+        match &self.entry {
+            Entry::Jar => &mut record,
+            Entry::Class(class) => record.put("main-class", class),
+            Entry::Module(module) => record.put("module", module),
+            Entry::Method { class, method, takes_args } => {
+                record.put("main-class", class).put("main-method", method).put("main-takes-args", takes_args)
+            }
+            Entry::JavaFx(class) => record.put("javafx-class", class),
+        };
+        record
+            .put_all("class-path", &self.class_path)
+            .put_all("module-path", &self.module_path)
+            .put_all("code", &self.code)
+            .put_all("add-exports", &self.manifest.add_exports)
+            .put_all("add-opens", &self.manifest.add_opens)
+            .put("native-access", self.manifest.native_access)
+            .put("agent", self.manifest.agent)
+            .put_all("splash", &self.manifest.splash)
+            .put_all("jvm-option", &self.jvm_options)
+            .put_all("arg", &self.args)
+            .put_all("working-dir", &self.working_dir)
+            .put("native-libraries", self.native_libraries)
+            .put("allow-jvm-args", self.allow_jvm_args)
+            .put("ignore-user-options", self.ignore_user_options)
+            .put("single-instance", self.single_instance)
+            .put("self-warming", self.self_warming)
+            .put("instruments-classes", self.instruments_classes);
+        if let Some(trained) = &self.trained {
+            record
+                .put("trained-archive", &trained.archive)
+                .put("trained-digest", &trained.digest)
+                .put("trained-complete", trained.complete)
+                .put_all("trained-option", &trained.options);
+        }
+        format!("# Written by rpack for the launcher. JVM options belong in the .vmoptions file.\n{record}")
+    }
+
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let record = Record::parse(text)?;
+        if record.required::<u32>("format")? != FORMAT {
+            return Err("it was written for another version of the launcher".into());
+        }
+        let entry = match (record.optional("main-class"), record.optional("main-method")) {
+            (Some(class), Some(method)) => {
+                Entry::Method { class, method, takes_args: record.required("main-takes-args")? }
+            }
+            (Some(class), None) => Entry::Class(class),
+            _ => (record.optional("module").map(Entry::Module))
+                .or_else(|| record.optional("javafx-class").map(Entry::JavaFx))
+                .unwrap_or_default(),
+        };
+        let trained = match record.optional("trained-archive") {
+            None => None,
+            Some(archive) => Some(Trained {
+                archive,
+                digest: record.required("trained-digest")?,
+                complete: record.required("trained-complete")?,
+                options: record.all("trained-option"),
+            }),
+        };
+        Ok(Self {
+            name: record.required("name")?,
+            identifier: record.required("identifier")?,
+            version: record.required("version")?,
+            java: record.required("java")?,
+            entry,
+            class_path: record.all("class-path"),
+            module_path: record.all("module-path"),
+            code: record.all("code"),
+            manifest: ManifestEffects {
+                add_exports: record.optional("add-exports"),
+                add_opens: record.optional("add-opens"),
+                native_access: record.required("native-access")?,
+                agent: record.required("agent")?,
+                splash: record.optional("splash"),
+            },
+            jvm_options: record.all("jvm-option"),
+            args: record.all("arg"),
+            working_dir: record.optional("working-dir"),
+            native_libraries: record.required("native-libraries")?,
+            allow_jvm_args: record.required("allow-jvm-args")?,
+            ignore_user_options: record.required("ignore-user-options")?,
+            single_instance: record.required("single-instance")?,
+            self_warming: record.required("self-warming")?,
+            instruments_classes: record.required("instruments-classes")?,
+            trained,
+        })
+    }
+
+    /// The variable that holds the user's JVM options: `my-tool` gives `MY_TOOL_OPTS`.
+    pub fn options_variable(&self) -> String {
+        let capital = |letter: char| if letter.is_ascii_alphanumeric() { letter.to_ascii_uppercase() } else { '_' };
+        self.name.chars().map(capital).chain("_OPTS".chars()).collect()
+    }
+
+    pub fn options_file_name(&self) -> String {
+        format!("{}.vmoptions", self.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn entry() -> impl Strategy<Value = Entry> {
+        prop_oneof![
+            Just(Entry::Jar),
+            ".*".prop_map(Entry::Class),
+            ".*".prop_map(Entry::Module),
+            ".*".prop_map(Entry::JavaFx),
+            (".*", ".*").prop_map(|(class, method)| Entry::Method { class, method, takes_args: true }),
+        ]
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_text_survives(
+            name in "(?s).*",
+            args in prop::collection::vec("[\\\\nr\r\n=# a]*", 0..4),
+            working_dir in any::<Option<String>>(),
+            entry in entry(),
+        ) {
+            let trained = Some(Trained { options: args.clone(), ..Trained::default() });
+            let settings = Settings { name, args, working_dir, entry, trained, ..Settings::default() };
+            prop_assert_eq!(Settings::parse(&settings.to_text()), Ok(settings));
+        }
+
+        #[test]
+        fn a_cut_off_file_is_refused(length in 0..200usize) {
+            prop_assert!(Settings::parse(&Settings::default().to_text()[..length]).is_err());
+        }
+    }
+
+    #[test]
+    fn the_options_variable_is_the_name_in_capitals() {
+        let settings = Settings { name: "my-tool 2".into(), ..Settings::default() };
+        assert_eq!(settings.options_variable(), "MY_TOOL_2_OPTS");
+    }
+}

@@ -1,0 +1,117 @@
+//! Makes a static class-data archive from a class list, with the runtime's own `java`.
+//!
+//! Java 25's AOT cache is not used. It does not check the class path, so it would leak the app's
+//! classes into a child JVM, and once the app has moved its classes lose their code source.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::class_list::ClassList;
+use crate::home::{java_command, resolve};
+use crate::options::parser::JDK_VARIABLE;
+use crate::os;
+use crate::plan::{VM_VARIABLES, module_options, path_list};
+use crate::settings::Settings;
+
+/// Warnings about archives go to stdout, which is the app's. Before 25, `aot` is an error or another feature.
+pub fn quiet_option(java: u32) -> &'static str {
+    if java >= 25 { "-Xlog:cds*=off,aot*=off" } else { "-Xlog:cds*=off" }
+}
+
+pub struct Dump<'a> {
+    pub settings: &'a Settings,
+    pub runtime: &'a Path,
+    /// The app's home as the archive is to name it. It may be relative to `folder`.
+    pub home: &'a Path,
+    pub options: &'a [String],
+    /// The JVM's working directory, which gets the archive and a log.
+    pub folder: &'a Path,
+}
+
+/// What an archive holds, from most to least.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// Also the classes of the app's own class loaders.
+    OwnLoaders,
+    App,
+    /// Such an archive fits any class path.
+    Jdk,
+}
+
+impl Dump<'_> {
+    pub fn archive(&self) -> PathBuf {
+        self.folder.join("archive.jsa")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.folder.join("dump.log")
+    }
+
+    /// Returns whether an archive was made and then loaded. An error means that no other reach would do better.
+    pub fn make(&self, classes: &ClassList, reach: Reach) -> io::Result<bool> {
+        let java = self.settings.java;
+        fs::write(self.folder.join("classes"), classes.to_text(reach == Reach::OwnLoaders))?;
+        let mut options = vec!["-Xshare:dump", "-XX:SharedClassListFile=classes"];
+        // Only G1 archives heap objects in every version, and the other collectors can load them.
+        if !self.options.iter().any(|option| option.starts_with("-XX:+Use") && option.ends_with("GC")) {
+            options.push("-XX:+UseG1GC");
+        }
+        if java >= 25 && reach != Reach::Jdk && !self.settings.instruments_classes {
+            // Cached adapters are machine code for the CPU at hand.
+            options.extend(["-XX:+AOTClassLinking", "-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTAdapterCaching"]);
+        }
+        // The JVM leaves its archive read-only.
+        Ok(self.run(&options, reach != Reach::Jdk)? && os::make_writable(&self.archive()).is_ok() && self.loads()?)
+    }
+
+    /// Whether the JVM accepts the archive for the app at `home`.
+    pub fn loads(&self) -> io::Result<bool> {
+        self.run(&["-Xshare:on", "-version"], true)
+    }
+
+    fn run(&self, options: &[&str], with_app: bool) -> io::Result<bool> {
+        let paths = |entries: &[String]| entries.iter().map(|entry| resolve(self.home, entry)).collect::<Vec<_>>();
+        let mut words: Vec<OsString> = self.options.iter().map(OsString::from).collect();
+        if with_app {
+            let modules = module_options(&self.settings.entry, paths(&self.settings.module_path).into_iter());
+            words.extend(modules.iter().map(|option| os::text_from_bytes(option)));
+            let class_path = [b"-Djava.class.path=", &path_list(paths(&self.settings.class_path))[..]].concat();
+            words.push(os::text_from_bytes(&class_path));
+        }
+        // A long class path fits no command line.
+        let quote = |word: &OsString| {
+            let text = os::c_text(&os::bytes(word));
+            let escaped = text.as_bytes().iter().flat_map(|&byte| match byte {
+                b'\\' | b'"' => vec![b'\\', byte],
+                _ => vec![byte],
+            });
+            [b'"'].into_iter().chain(escaped).chain(*b"\"\n").collect::<Vec<u8>>()
+        };
+        fs::write(self.folder.join("options"), words.iter().flat_map(quote).collect::<Vec<u8>>())?;
+
+        let log = File::options().create(true).append(true).open(self.log())?;
+        let mut java = Command::new(java_command(self.runtime));
+        java.args(["-XX:SharedArchiveFile=archive.jsa", "-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash", "@options"])
+            .args(options);
+        java.current_dir(self.folder).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        for variable in
+            VM_VARIABLES.into_iter().chain([JDK_VARIABLE, "CLASSPATH", "JDK_ALTERNATE_VM", "_JAVA_LAUNCHER_DEBUG"])
+        {
+            java.env_remove(variable);
+        }
+        for (name, value) in os::unicode_locale() {
+            match value {
+                Some(value) => java.env(name, value),
+                None => java.env_remove(name),
+            };
+        }
+        os::without_window(&mut java);
+        match java.status()? {
+            status if os::was_killed(status) => Err(io::ErrorKind::Interrupted.into()),
+            status => Ok(status.success()),
+        }
+    }
+}

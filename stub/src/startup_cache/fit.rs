@@ -1,0 +1,112 @@
+//! Which archive fits a launch.
+
+use bstr::{BString, ByteSlice};
+
+use crate::digest::Digest;
+use crate::options::parser::parse_size;
+use crate::os::Argument;
+
+/// With any of these the user runs an archive of their own, or changes how classes are loaded.
+const RULE_OUT: [&str; 18] = [
+    "-Xshare",
+    "-XX:Shared",
+    "-XX:AOT",
+    "-XX:+AOT",
+    "-XX:DumpLoadedClassList",
+    "-XX:ArchiveClassesAtExit",
+    "-XX:+AutoCreateSharedArchive",
+    "-XX:+RecordDynamicDumpInfo",
+    "-XX:Flags=",
+    "-XX:VMOptionsFile=",
+    "-javaagent:",
+    "-agent",
+    "-Xrun",
+    "-Xbootclasspath",
+    "-Djava.system.class.loader=",
+    "--patch-module",
+    "--limit-modules",
+    "--upgrade-module-path",
+];
+
+/// An archive is used only with the values that it was made with. No other option may reach the
+/// JVM that makes one: it could overwrite the user's logs or take the app's whole heap.
+const MUST_MATCH: [&str; 6] =
+    ["--add-", "--enable-", "--illegal-access", "--module-path", "-Xverify", "-XX:ObjectAlignmentInBytes"];
+const MUST_MATCH_FLAGS: [&str; 8] = [
+    "UnlockExperimentalVMOptions",
+    "UnlockDiagnosticVMOptions",
+    "UseCompressedOops",
+    "UseCompressedClassPointers",
+    "UseCompactObjectHeaders",
+    "CompactStrings",
+    "UseZGC",
+    "UseShenandoahGC",
+];
+
+/// From about here on, the JVM stops compressing pointers.
+const HUGE_HEAP: u64 = (32 << 30) - (32 << 20);
+
+/// The options that an archive for this launch must be made with; `None` if it should have none.
+pub fn archive_options(options: &[BString]) -> Option<Vec<String>> {
+    let begins_with_any = |option: &str, prefixes: &[&str]| prefixes.iter().any(|prefix| option.starts_with(prefix));
+    let mut matching = Vec::new();
+    let mut heap = 0;
+    for option in options {
+        let option = option.to_str_lossy();
+        let flag = option.strip_prefix("-XX:+").or_else(|| option.strip_prefix("-XX:-"));
+        if begins_with_any(&option, &RULE_OUT) {
+            return None;
+        } else if begins_with_any(&option, &MUST_MATCH) || flag.is_some_and(|flag| MUST_MATCH_FLAGS.contains(&flag)) {
+            matching.push(option.into_owned());
+        } else if let Some(size) = option.strip_prefix("-Xmx").or_else(|| option.strip_prefix("-XX:MaxHeapSize=")) {
+            heap = parse_size(size.as_bytes()).unwrap_or(0);
+        }
+    }
+    if heap > HUGE_HEAP {
+        matching.push("-XX:-UseCompressedOops".into());
+    }
+    Some(matching)
+}
+
+/// Tells `--help` from `build FILE`, which load different classes, and not one file from another.
+pub(crate) fn usage(args: &[Argument]) -> String {
+    let mut digest = Digest::default();
+    for (position, arg) in args.iter().enumerate().take(32) {
+        let text = arg.text.as_encoded_bytes();
+        let is_subcommand = position == 0 && text.iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'-');
+        if text.starts_with(b"-") || is_subcommand {
+            digest.add(text.split_once_str("=").map_or(text, |(name, _)| name));
+        } else if position < 2 {
+            digest.add("");
+        }
+    }
+    digest.short_hex()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn options(line: &str) -> Option<String> {
+        archive_options(&line.split(' ').map(BString::from).collect::<Vec<_>>()).map(|options| options.join(" "))
+    }
+
+    #[test]
+    fn only_what_an_archive_depends_on_is_passed_on() {
+        let line = "-Xmx1g -Da=b -Xlog:gc:file=gc.log -XX:+UseZGC --add-opens=a/b=c -XX:+AlwaysPreTouch";
+        assert_eq!(options(line).unwrap(), "-XX:+UseZGC --add-opens=a/b=c");
+        assert_eq!(options("-Xmx1g -Xmx40g").unwrap(), "-XX:-UseCompressedOops");
+        assert_eq!(options("-Da=b -Xshare:off"), None);
+        assert_eq!(options("-agentlib:jdwp=x"), None);
+    }
+
+    #[test]
+    fn usage_ignores_file_names() {
+        let of = |line: &str| {
+            usage(&line.split(' ').map(|text| Argument { text: text.into(), wildcard: false }).collect::<Vec<_>>())
+        };
+        assert_eq!(of("build a.txt --out=x"), of("build b.txt --out=y"));
+        assert_ne!(of("build a.txt"), of("check a.txt"));
+        assert_ne!(of("--help"), of("a.txt"));
+    }
+}

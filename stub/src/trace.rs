@@ -1,0 +1,30 @@
+//! `_JAVA_LAUNCHER_DEBUG`: each step with its time, on stdout as with `java`.
+
+use std::fmt::Arguments;
+use std::io::Write;
+use std::sync::OnceLock;
+use std::time::Instant;
+
+static STARTED: OnceLock<Instant> = OnceLock::new();
+
+pub fn start() {
+    if std::env::var_os("_JAVA_LAUNCHER_DEBUG").is_some() {
+        STARTED.get_or_init(Instant::now);
+    }
+}
+
+pub fn enabled() -> bool {
+    STARTED.get().is_some()
+}
+
+pub fn step(text: Arguments<'_>) {
+    if let Some(started) = STARTED.get() {
+        let micros = started.elapsed().as_micros();
+        let _ = writeln!(std::io::stdout(), "[rpack {micros:>7} us] {text}");
+    }
+}
+
+macro_rules! trace {
+    ($($text:tt)*) => { $crate::trace::step(format_args!($($text)*)) };
+}
+pub(crate) use trace;

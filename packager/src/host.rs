@@ -1,6 +1,7 @@
 //! What rpack needs of the machine that it runs on, where operating systems differ.
 
 use std::io;
+use std::ops::Range;
 use std::path::Path;
 use std::process::{Child, Command};
 
@@ -21,6 +22,12 @@ mod platform {
     use rustix::fs::{CWD, RenameFlags, renameat_with};
 
     use super::*;
+
+    /// The pages are read from the file again if they are needed.
+    pub fn release(map: &Mmap, range: Range<usize>) {
+        // SAFETY: the map is read-only and of a file, so the same bytes come back.
+        let _ = unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len()) };
+    }
 
     /// Whatever the umask.
     pub fn set_mode(path: &Path, executable: bool) -> io::Result<()> {
@@ -62,6 +69,8 @@ mod platform {
 #[cfg(windows)]
 mod platform {
     use super::*;
+
+    pub fn release(_: &Mmap, _: Range<usize>) {}
 
     pub fn set_mode(_: &Path, _executable: bool) -> io::Result<()> {
         Ok(())

@@ -10,7 +10,7 @@ use rpack_stub::digest;
 use rpack_stub::settings::{self, Settings, Trained};
 use rpack_stub::startup_cache::class_list::ClassList;
 use rpack_stub::startup_cache::dump::{Dump, Reach};
-use rpack_stub::startup_cache::fit;
+use rpack_stub::startup_cache::{alias_for_home, fit};
 
 use crate::error::{Hint, fail};
 use crate::layout::Package;
@@ -51,7 +51,8 @@ pub fn add_archive(package: &mut Package<'_>) -> Result<()> {
     }
     fs_err::create_dir(folder.join("app"))?;
     tree.save(&folder.join("app"), |_, _, _| false)?;
-    set_jar_times(&home_in("app"), &settings, JAR_TIME)?;
+    // Before Java 25, the JVM never checks a time that was 0.
+    set_jar_times(&home_in("app"), &settings, if settings.java < 25 { 0 } else { JAR_TIME })?;
     let code_digests = || {
         settings
             .code
@@ -66,10 +67,18 @@ pub fn add_archive(package: &mut Package<'_>) -> Result<()> {
     list.add(&fs_err::read(&classes).with_context(|| format!("the training run did not start:\n{}", tail(&log)))?);
     anyhow::ensure!(code_digests() == before, "the app changed its own jars in the training run");
 
-    // Only Java 25 and later can move an archive that holds the app's classes.
-    for reach in (settings.java >= 25).then_some(Reach::App).into_iter().chain([Reach::Jdk]) {
-        let (home, runtime) = (home_in("app"), home_in("app").join("jre"));
-        let dump = Dump { settings: &settings, runtime: &runtime, home: &home, options: &options, folder };
+    // A class from an archive reports the jar's path in it as its code source, wherever the app now
+    // lies. So the app's own classes can ship only where an alias makes that path right everywhere.
+    let (home, runtime) = (home_in("app"), home_in("app").join("jre"));
+    let alias = settings.module_path.is_empty().then(|| alias_for_home(&home, true)).flatten();
+    for reach in alias.as_ref().map(|_| Reach::App).into_iter().chain([Reach::Jdk]) {
+        let dump = Dump {
+            settings: &settings,
+            runtime: &runtime,
+            home: alias.as_ref().unwrap_or(&home),
+            options: &options,
+            folder,
+        };
         if !dump.make(&list, reach)? {
             continue;
         }
@@ -83,16 +92,15 @@ pub fn add_archive(package: &mut Package<'_>) -> Result<()> {
         fs_err::rename(folder.join("moved"), folder.join("app"))?;
         if survives {
             let digest = digest::of_files(settings.code.iter().map(|jar| home.join(jar)).chain([dump.archive()]));
-            let complete = reach == Reach::App;
+            let has_app_classes = reach == Reach::App;
             ui::step(format_args!(
                 "trained an archive of {}",
-                if complete { "the app's and the JDK's classes" } else { "the JDK's classes" }
+                if has_app_classes { "the app's and the JDK's classes" } else { "the JDK's classes" }
             ));
             package.tree.put(package.shape.in_home(ARCHIVE), archive);
-            for (index, launcher) in package.launchers.iter_mut().enumerate() {
+            for launcher in &mut package.launchers {
                 let (archive, digest, options) = (ARCHIVE.to_owned(), digest.clone(), options.clone());
-                launcher.settings.trained =
-                    Some(Trained { archive, digest, complete: complete && index == 0, options });
+                launcher.settings.trained = Some(Trained { archive, digest, has_app_classes, options });
             }
             return Ok(());
         }
@@ -147,11 +155,9 @@ fn set_jar_times(home: &Path, settings: &Settings, seconds: u64) -> Result<()> {
 fn made_portable(mut archive: Vec<u8>, folder: &Path) -> Vec<u8> {
     // In HotSpot's `AOTClassLocation`, the flag `_check_time` lies this far before `_timestamp`.
     const FLAG_BEFORE_TIME: usize = 16;
+    const PATH_AFTER_TIME: usize = 16;
     for time in memmem::find_iter(&archive, &JAR_TIME.to_le_bytes()).collect::<Vec<_>>() {
-        let is_record = |flag: &usize| {
-            archive[*flag] == 1
-                && archive.get(time + 16..).is_some_and(|path| path.starts_with(folder.as_os_str().as_encoded_bytes()))
-        };
+        let is_record = |flag: &usize| archive[*flag] == 1 && archive.get(time + PATH_AFTER_TIME) == Some(&b'/');
         if let Some(flag) = time.checked_sub(FLAG_BEFORE_TIME).filter(is_record) {
             archive[flag] = 0;
         }

@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufReader, Read, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -42,6 +43,8 @@ struct Stored {
 enum Source {
     Memory(Vec<Vec<u8>>),
     Disk(PathBuf),
+    /// New bytes, a stretch of another content, and new bytes again.
+    Spliced(Vec<u8>, Content, Range<u64>, Vec<u8>),
 }
 
 impl Content {
@@ -62,6 +65,12 @@ impl Content {
         Ok(Self::new(Source::Disk(path.to_owned()), metadata.len()))
     }
 
+    /// `head`, then the bytes `kept` of this, then `tail`.
+    pub fn spliced(&self, head: Vec<u8>, kept: Range<u64>, tail: Vec<u8>) -> Self {
+        let size = (head.len() + tail.len()) as u64 + kept.end - kept.start;
+        Self::new(Source::Spliced(head, self.clone(), kept, tail), size)
+    }
+
     pub fn size(&self) -> u64 {
         self.0.size
     }
@@ -69,7 +78,7 @@ impl Content {
     pub fn disk_path(&self) -> Option<&Path> {
         match &self.0.source {
             Source::Disk(path) => Some(path),
-            Source::Memory(_) => None,
+            Source::Memory(_) | Source::Spliced(..) => None,
         }
     }
 
@@ -77,13 +86,18 @@ impl Content {
         match &self.0.source {
             Source::Disk(path) => Ok(Box::new(Exactly { file: fs_err::File::open(path)?, left: self.size() })),
             Source::Memory(chunks) => Ok(Box::new(Chunks { current: &[], rest: chunks.iter() })),
+            Source::Spliced(head, middle, kept, tail) => {
+                let mut middle = middle.reader()?.take(kept.end);
+                io::copy(&mut (&mut middle).take(kept.start), &mut io::sink())?;
+                Ok(Box::new(head.as_slice().chain(middle).chain(tail.as_slice())))
+            }
         }
     }
 
     pub fn write_to(&self, output: &mut impl Write) -> io::Result<()> {
         match &self.0.source {
             Source::Memory(chunks) => chunks.iter().try_for_each(|chunk| output.write_all(chunk)),
-            Source::Disk(_) => {
+            Source::Disk(_) | Source::Spliced(..) => {
                 let buffer = self.size().clamp(1, 1 << 17) as usize;
                 io::copy(&mut BufReader::with_capacity(buffer, self.reader()?), output).map(drop)
             }
@@ -99,6 +113,14 @@ impl Content {
         let mut bytes = Vec::with_capacity(self.size() as usize);
         self.write_to(&mut bytes)?;
         Ok(bytes.into())
+    }
+
+    /// For reading a few parts of a large binary.
+    pub fn inspect<T>(&self, look: impl FnOnce(&[u8]) -> T) -> io::Result<T> {
+        Ok(match self.disk_path() {
+            Some(path) => look(&host::map(path)?),
+            None => look(&self.bytes()?),
+        })
     }
 
     /// Up to `length` bytes from the start.
@@ -122,7 +144,7 @@ impl Content {
     pub fn save(&self, path: &Path, executable: bool) -> Result<()> {
         let mut file = fs_err::File::create_new(path)?;
         match &self.0.source {
-            Source::Memory(_) => self.write_to(&mut file)?,
+            Source::Memory(_) | Source::Spliced(..) => self.write_to(&mut file)?,
             Source::Disk(source) => {
                 // Between plain files, `io::copy` leaves the work to the kernel.
                 let copied = io::copy(fs_err::File::open(source)?.file_mut(), file.file_mut());

@@ -83,8 +83,8 @@ pub struct Trained {
     pub archive: String,
     /// Of the contents of [`Settings::code`] and then of the archive.
     pub digest: String,
-    /// It holds the app's classes too, not only the JDK's.
-    pub complete: bool,
+    /// Not only the JDK's. It then names the jars by [`crate::startup_cache::alias_for_home`].
+    pub has_app_classes: bool,
     /// The options that it was made with, of those that an archive depends on.
     pub options: Vec<String>,
 }
@@ -129,7 +129,7 @@ impl Settings {
             record
                 .put("trained-archive", &trained.archive)
                 .put("trained-digest", &trained.digest)
-                .put("trained-complete", trained.complete)
+                .put("trained-app-classes", trained.has_app_classes)
                 .put_all("trained-option", &trained.options);
         }
         format!("# Written by rpack for the launcher. JVM options belong in the .vmoptions file.\n{record}")
@@ -154,7 +154,7 @@ impl Settings {
             Some(archive) => Some(Trained {
                 archive,
                 digest: record.required("trained-digest")?,
-                complete: record.required("trained-complete")?,
+                has_app_classes: record.required("trained-app-classes")?,
                 options: record.all("trained-option"),
             }),
         };

@@ -31,9 +31,9 @@ pub struct Window {
 }
 
 impl Window {
-    fn whole(path: &Path, temporary: Option<TempPath>) -> io::Result<Self> {
-        let (length, temporary) = (fs_err::metadata(path)?.len(), temporary.map(Arc::new));
-        Ok(Self { path: Arc::new(path.to_owned()), temporary, start: 0, length, position: 0, open: None })
+    fn whole(path: &Path) -> io::Result<Self> {
+        let length = fs_err::metadata(path)?.len();
+        Ok(Self { path: Arc::new(path.to_owned()), temporary: None, start: 0, length, position: 0, open: None })
     }
 }
 
@@ -84,7 +84,7 @@ pub struct Jar {
 
 impl Jar {
     pub fn open(path: &Path) -> Result<Self> {
-        let window = Window::whole(path, None)?;
+        let window = Window::whole(path)?;
         Self::in_window(window.clone(), path.display().to_string()).or_else(|error| {
             let mut start = [0; 4];
             let begins_as_zip = window.clone().read_exact(&mut start).is_ok() && start == *b"PK\x03\x04";
@@ -100,6 +100,11 @@ impl Jar {
 
     pub fn size(&self) -> u64 {
         self.window.length
+    }
+
+    /// Java finds the directory of such a file by an offset that the prefix has made wrong.
+    pub fn is_zip64_after_a_prefix(&self) -> bool {
+        self.archive.offset() > 0 && self.archive.len() > usize::from(u16::MAX)
     }
 
     pub fn entry(&self, index: usize) -> Result<ZipFileEntry<'_>> {
@@ -152,8 +157,8 @@ impl Jar {
             let mut packed =
                 BufReader::with_capacity(1 << 17, archive.by_index(index).with_context(unreadable)?.take(entry.size()));
             io::copy(&mut packed, &mut unpacked).with_context(unreadable).hint(REBUILD)?;
-            let temporary = unpacked.into_temp_path();
-            Window::whole(&temporary.to_path_buf(), Some(temporary))?
+            let whole = Window::whole(unpacked.path())?;
+            Window { temporary: Some(unpacked.into_temp_path().into()), ..whole }
         };
         Ok(Self::in_window(window, name).ok())
     }
@@ -218,7 +223,8 @@ impl EntryReader<'_> {
             CompressionMethod::Stored => Ok(stored),
             CompressionMethod::Deflated => {
                 let plain = at_least(&mut self.plain, entry.size());
-                let length = self.inflater.deflate_decompress(stored, plain)?;
+                let length =
+                    self.inflater.deflate_decompress(stored, plain).ok().context("its compressed data is not valid")?;
                 Ok(&plain[..length])
             }
             other => bail!("Java cannot read the compression method {other}"),

@@ -83,6 +83,9 @@ impl Scanner {
 
 fn scan_file(path: &Path, interests: &Interests) -> Result<Scan> {
     let jar = Jar::open(path)?;
+    if jar.is_zip64_after_a_prefix() {
+        fail!("Java cannot open {}: it is a Zip64 file with something in front of it", jar.name; "build it with no launch script, or correct its offsets with `zip -A`");
+    }
     let allowance = AtomicU64::new(BASE_ALLOWANCE.saturating_add(jar.size().saturating_mul(MAX_EXPANSION)));
     let findings = scan_jar(&jar, interests, &allowance, 0)?;
     let is_descriptor = |name: &[u8]| {

@@ -112,6 +112,10 @@ impl<'a> ClassFile<'a> {
         Some((self.bytes[offset], Reader(&self.bytes[offset + 1..])))
     }
 
+    pub fn tags(&self) -> impl Iterator<Item = u8> {
+        self.constants.iter().filter(|&&offset| offset != 0).map(|&offset| self.bytes[offset as usize])
+    }
+
     /// Where the bytes of each `UTF8` constant are.
     pub fn text_ranges(&self) -> impl Iterator<Item = Range<usize>> {
         let starts = self.constants.iter().map(|&offset| offset as usize);

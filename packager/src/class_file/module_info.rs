@@ -22,6 +22,14 @@ pub struct ModuleInfo {
     pub main_class: Option<String>,
     pub platform: Option<String>,
     pub resolution: u16,
+    pub hashes: Option<Hashes>,
+}
+
+/// Of the modules that belong with this one, and cannot be upgraded.
+#[derive(Debug, Clone)]
+pub struct Hashes {
+    pub algorithm: String,
+    pub by_module: Vec<(String, Vec<u8>)>,
 }
 
 #[derive(Debug, Clone)]
@@ -81,6 +89,10 @@ impl ModuleInfo {
                 "ModuleMainClass" => info.main_class = Some(name(reader)?),
                 "ModuleTarget" => info.platform = optional_text(reader)?,
                 "ModuleResolution" => info.resolution = reader.u16()?,
+                "ModuleHashes" => {
+                    let hash = |reader: &mut Reader<'_>| Some((name(reader)?, reader.list(Reader::u8)?));
+                    info.hashes = Some(Hashes { algorithm: optional_text(reader)??, by_module: reader.list(hash)? });
+                }
                 _ => {}
             }
         }

@@ -153,6 +153,16 @@ impl Code<'_> {
         self.call(0xb7, METHOD, class, "<init>", descriptor); // invokespecial
     }
 
+    pub fn byte_array(&mut self, bytes: &[u8]) {
+        self.int(bytes.len() as i32);
+        self.bytes.extend([0xbc, 8]); // newarray byte
+        for (index, &byte) in bytes.iter().enumerate() {
+            self.bytes.push(0x59); // dup
+            self.int(index as i32);
+            self.bytes.extend([0x10, byte, 0x54]); // bipush, bastore
+        }
+    }
+
     pub fn array<T>(&mut self, class: &str, items: &[T], mut element: impl FnMut(&mut Self, &T)) {
         self.int(items.len() as i32);
         let constant = self.pool.named(CLASS, class);

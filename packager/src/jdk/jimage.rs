@@ -14,21 +14,25 @@ pub const COMPRESSED_MAGIC: u32 = 0xCAFE_FAFA;
 pub const COMPRESSED_HEADER: usize = 29;
 const HEADER: usize = 28;
 
+/// The tags that `compact-cp` adds to a constant pool.
+pub const SHARED_TEXT: u8 = 23;
+const SHARED_DESCRIPTOR: u8 = 25;
+
 /// The kinds of a location's attributes.
-pub const MODULE: usize = 1;
-pub const PARENT: usize = 2;
-pub const BASE: usize = 3;
-pub const EXTENSION: usize = 4;
-pub const OFFSET: usize = 5;
-pub const COMPRESSED_SIZE: usize = 6;
-pub const SIZE: usize = 7;
+const MODULE: usize = 1;
+const PARENT: usize = 2;
+const BASE: usize = 3;
+const EXTENSION: usize = 4;
+const OFFSET: usize = 5;
+const COMPRESSED_SIZE: usize = 6;
+const SIZE: usize = 7;
 
 const MAX_RESOURCE: usize = 64 << 20;
 const MAX_NAME: usize = 1024;
 const MAX_LAYERS: usize = 4;
 
 pub struct Image<B> {
-    bytes: B,
+    pub bytes: B,
     offsets: Range<usize>,
     locations: Range<usize>,
     strings: Range<usize>,
@@ -36,7 +40,7 @@ pub struct Image<B> {
 
 #[derive(Debug, Clone)]
 pub struct Location {
-    stored: Range<usize>,
+    pub stored: Range<usize>,
     pub size: usize,
     pub is_compressed: bool,
 }
@@ -140,8 +144,6 @@ impl<B: AsRef<[u8]>> Image<B> {
 
     /// Undoes `compact-cp`, which moves a class's texts into the image's string table.
     fn expand_constants(&self, compact: &[u8], size: usize) -> Option<Vec<u8>> {
-        const SHARED_TEXT: u8 = 23;
-        const SHARED_DESCRIPTOR: u8 = 25;
         let shared = |reader: &mut Reader<'_>| self.string(varint(reader)?, u16::MAX.into());
         let mut reader = Reader(compact);
         let mut class = reader.take(10)?.to_vec();

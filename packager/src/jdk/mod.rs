@@ -118,6 +118,16 @@ impl Jdk {
         }
     }
 
+    /// Lets the memory of resources that were read go, so that the whole image is never resident at once.
+    pub fn release<'a>(&self, resources: impl Iterator<Item = &'a Resource>) {
+        let stored = resources.filter_map(|resource| match &resource.data {
+            Data::InImage(location) => Some(location.stored.clone()),
+            Data::Loose(_) => None,
+        });
+        let all = stored.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end));
+        self.image.iter().zip(all).for_each(|(image, range)| host::release(&image.bytes, range));
+    }
+
     pub fn zlib_stream(&self, resource: &Resource) -> Option<&[u8]> {
         let Data::InImage(location) = &resource.data else { return None };
         self.image.as_ref()?.zlib_stream(location)

@@ -27,11 +27,7 @@ pub struct Elf {
 impl Elf {
     /// `None` for any other kind of file.
     pub fn of(content: &Content) -> Result<Option<Self>> {
-        Ok(match content.disk_path() {
-            _ if content.head(4)? != b"\x7fELF" => None,
-            Some(path) => Self::parse(&crate::host::map(path)?),
-            None => Self::parse(&content.bytes()?),
-        })
+        Ok(if content.head(4)? == b"\x7fELF" { content.inspect(Self::parse)? } else { None })
     }
 
     pub fn parse(bytes: &[u8]) -> Option<Self> {
@@ -109,7 +105,20 @@ impl Elf {
 }
 
 /// Drops the table of internal symbols, where it follows all that is loaded. Only crash reports use it.
-pub fn without_symbol_table(bytes: &[u8]) -> Option<Vec<u8>> {
+pub fn without_symbol_table(library: &Content) -> Result<Content> {
+    Ok(match library.inspect(strip)? {
+        Some(Stripped { header, kept, tail }) => library.spliced(header, kept, tail),
+        None => library.clone(),
+    })
+}
+
+struct Stripped {
+    header: Vec<u8>,
+    kept: Range<u64>,
+    tail: Vec<u8>,
+}
+
+fn strip(bytes: &[u8]) -> Option<Stripped> {
     let header = FileHeader64::<LittleEndian>::parse(bytes).ok()?;
     let table = header.sections(ENDIAN, bytes).ok()?;
     let (symbols_index, symbols) = table.section_by_name(ENDIAN, b".symtab")?;
@@ -120,7 +129,7 @@ pub fn without_symbol_table(bytes: &[u8]) -> Option<Vec<u8>> {
         return None;
     }
 
-    let mut stripped = bytes.get(..cut as usize)?.to_vec();
+    let mut tail = Vec::new();
     let mut sections: Vec<_> = table.iter().copied().collect();
     let dropped = [symbols_index.0, symbols.sh_link(ENDIAN) as usize];
     let unused = *sections.first()?;
@@ -129,14 +138,19 @@ pub fn without_symbol_table(bytes: &[u8]) -> Option<Vec<u8>> {
             *section = unused;
         } else if section.sh_offset(ENDIAN) >= cut {
             let data = section.data(ENDIAN, bytes).ok()?;
-            section.sh_offset.set(ENDIAN, stripped.len() as u64);
-            stripped.extend(data);
+            section.sh_offset.set(ENDIAN, cut + tail.len() as u64);
+            tail.extend(data);
         }
     }
-    stripped.resize(stripped.len().next_multiple_of(8), 0);
+    let sections_offset = (cut + tail.len() as u64).next_multiple_of(8);
+    tail.resize((sections_offset - cut) as usize, 0);
+    tail.extend(pod::bytes_of_slice(&sections));
     let mut header = *header;
-    header.e_shoff.set(ENDIAN, stripped.len() as u64);
-    stripped[..size_of_val(&header)].copy_from_slice(pod::bytes_of(&header));
-    stripped.extend(pod::bytes_of_slice(&sections));
-    Some(stripped)
+    header.e_shoff.set(ENDIAN, sections_offset);
+    let kept = size_of_val(&header) as u64..cut;
+    (kept.start < cut && cut <= bytes.len() as u64).then(|| Stripped {
+        header: pod::bytes_of(&header).to_vec(),
+        kept,
+        tail,
+    })
 }

@@ -6,43 +6,35 @@ use rayon::prelude::*;
 use rpack_stub::digest::Digest;
 use rustc_hash::FxHashSet;
 
-use super::image_index::{self, Stored, ZIP_STRING};
+use super::image_index::{self, COMPACT_STRING, Stored, ZIP_STRING};
+use super::shared_texts::{Census, SharedTexts};
 use super::{locales, system_modules};
 use crate::jdk::jimage::{COMPRESSED_HEADER, COMPRESSED_MAGIC};
 use crate::jdk::{Jdk, Module, Resource};
 use crate::modules::Selection;
 use crate::tree::Content;
 
-/// Parts of `java.base` that most apps load from as they start, beside the JDK's own class list.
-const START_UP_PACKAGES: [&str; 12] = [
-    "java/io/",
-    "java/lang/",
-    "java/math/",
-    "java/net/",
-    "java/nio/",
-    "java/text/",
-    "java/time/",
-    "java/util/",
-    "jdk/internal/module/",
-    "sun/nio/ch/",
-    "sun/nio/fs/",
-    "sun/util/",
-];
+/// Changes whenever the same resources would give another image, so that no older one is reused.
+const REVISION: u32 = 1;
 const RESOURCES_PER_TASK: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Compression {
     /// For packages that compress all files together, which does far better.
     None,
-    /// All but what start-up reads.
+    /// All but what every start reads.
     Cold,
     Smallest,
 }
+
+/// Each resource with its module's name.
+type Batch<'a> = [(&'a str, &'a Resource)];
 
 pub struct ImagePlan<'a> {
     jdk: &'a Jdk,
     kept: Vec<(&'a str, &'a Resource)>,
     made: Vec<(&'a str, Resource)>,
+    /// The JDK's own list of the classes that most apps load.
     class_list: String,
 }
 
@@ -71,45 +63,65 @@ impl<'a> ImagePlan<'a> {
         self.made.iter().map(|(module, resource)| (*module, resource)).chain(self.kept.iter().copied()).collect()
     }
 
+    /// Runs `work`, and then lets go of the JDK's memory that it read.
+    fn with_batch<T>(&self, batch: &Batch<'_>, work: impl FnOnce() -> T) -> T {
+        let result = work();
+        self.jdk.release(batch.iter().map(|(_, resource)| *resource));
+        result
+    }
+
     /// A digest of all that the image is made from. It is far cheaper than the image.
     pub fn recipe(&self, compression: Compression) -> String {
-        let digest_of = |batch: &[(&str, &Resource)]| {
+        let digest_of = |batch: &Batch<'_>| {
             let mut digest = Digest::default();
             for (module, resource) in batch {
                 digest.add(module).add(&resource.path).add(self.jdk.stored(resource));
             }
             digest.hex()
         };
-        let batches: String = self.resources().par_chunks(RESOURCES_PER_TASK).map(digest_of).collect();
-        let settings = format!("{} {compression:?} {START_UP_PACKAGES:?}", env!("CARGO_PKG_VERSION"));
-        Digest::default().add(settings).add(&self.class_list).add(batches).hex()
+        let batches: String = self
+            .resources()
+            .par_chunks(RESOURCES_PER_TASK)
+            .map(|batch| self.with_batch(batch, || digest_of(batch)))
+            .collect();
+        Digest::default().add(format!("{REVISION} {compression:?}")).add(&self.class_list).add(batches).hex()
     }
 
     pub fn build(&self, compression: Compression) -> Result<Content> {
         let listed: FxHashSet<&str> = self.class_list.lines().filter_map(|line| line.split(' ').next()).collect();
-        let read_at_start = |module: &str, path: &str| {
-            listed.contains(path.trim_end_matches(".class"))
-                || path == "module-info.class"
-                || (module == "java.base" && START_UP_PACKAGES.iter().any(|package| path.starts_with(package)))
-        };
-        let level = CompressionLvl::new(if compression == Compression::Smallest { 10 } else { 4 }).unwrap_or_default();
-        let resources = self.resources();
-        let store_batch = |compressor: &mut Compressor, batch: &[(&str, &Resource)]| {
-            let mut bytes = Vec::with_capacity(batch.iter().map(|(_, resource)| resource.size()).sum());
-            let mut compressed_sizes = Vec::new();
-            for &(module, resource) in batch {
-                let compress = match compression {
-                    Compression::None => false,
-                    Compression::Cold => !read_at_start(module, &resource.path),
-                    Compression::Smallest => true,
-                };
-                compressed_sizes.push(self.store(resource, compress.then_some(&mut *compressor), &mut bytes)?);
+        let is_compressed = |Resource { path, .. }: &Resource| match compression {
+            Compression::None => false,
+            Compression::Cold => {
+                !listed.contains(path.trim_end_matches(".class"))
+                    && !path.starts_with("jdk/internal/module/")
+                    && path != "module-info.class"
             }
+            Compression::Smallest => true,
+        };
+        let (level, sample_step) = if compression == Compression::Smallest { (9, 1) } else { (6, 6) };
+        let resources = self.resources();
+        let shared = self.census(&resources, sample_step, &is_compressed)?.share(2);
+
+        let new_packer = || Packer {
+            jdk: self.jdk,
+            shared: &shared,
+            deflater: Compressor::new(CompressionLvl::new(level).unwrap_or_default()),
+            compact: Vec::new(),
+        };
+        let store = |packer: &mut Packer<'_>, batch: &Batch<'_>| {
+            let mut bytes = Vec::with_capacity(batch.iter().map(|(_, resource)| resource.size()).sum());
+            let store_one =
+                |(_, resource): &(_, &Resource)| packer.store(resource, is_compressed(resource), &mut bytes);
+            let compressed_sizes: Vec<usize> =
+                self.with_batch(batch, || batch.iter().map(store_one).collect::<Result<_>>())?;
             bytes.shrink_to_fit();
             Ok((bytes, compressed_sizes))
         };
-        let batches = resources.par_chunks(RESOURCES_PER_TASK).map_init(|| Compressor::new(level), store_batch);
-        let (chunks, compressed_sizes): (Vec<_>, Vec<_>) = batches.collect::<Result<_>>()?;
+        let (chunks, compressed_sizes): (Vec<_>, Vec<_>) = resources
+            .par_chunks(RESOURCES_PER_TASK)
+            .with_max_len(4)
+            .map_init(new_packer, store)
+            .collect::<Result<_>>()?;
 
         let stored: Vec<Stored<'_>> = (resources.iter().zip(compressed_sizes.into_iter().flatten()))
             .map(|(&(module, resource), compressed_size)| Stored {
@@ -119,38 +131,85 @@ impl<'a> ImagePlan<'a> {
                 compressed_size,
             })
             .collect();
-        let (front, back) = image_index::build(&stored);
+        let (front, back) = image_index::build(&stored, &shared.texts);
         Ok(Content::from_chunks([front].into_iter().chain(chunks).chain([back]).collect()))
     }
 
+    /// Counts the texts of every `step`th class that is to be deflated.
+    fn census(
+        &self,
+        resources: &Batch<'_>,
+        step: usize,
+        is_compressed: &(impl Fn(&Resource) -> bool + Sync),
+    ) -> Result<Census> {
+        let add = |mut census: Census, batch: &Batch<'_>| {
+            let sample = batch.iter().step_by(step).map(|(_, resource)| *resource);
+            let mut sample =
+                sample.filter(|resource| is_compressed(resource) && self.jdk.zlib_stream(resource).is_none());
+            self.with_batch(batch, || {
+                sample.try_for_each(|resource| self.jdk.read(resource).map(|class| census.add(&class)))
+            })?;
+            Ok(census)
+        };
+        let per_core = resources.len().div_ceil(RESOURCES_PER_TASK * 2 * rayon::current_num_threads());
+        resources
+            .par_chunks(RESOURCES_PER_TASK)
+            .with_min_len(per_core)
+            .try_fold(Census::default, add)
+            .try_reduce(Census::default, |a, b| Ok(a.merged(b)))
+    }
+}
+
+/// One thread's means of compressing.
+struct Packer<'a> {
+    jdk: &'a Jdk,
+    shared: &'a SharedTexts,
+    deflater: Compressor,
+    compact: Vec<u8>,
+}
+
+impl Packer<'_> {
     /// Appends the resource. Returns its compressed size, or 0 if it is stored as it is.
-    fn store(&self, resource: &Resource, compressor: Option<&mut Compressor>, output: &mut Vec<u8>) -> Result<usize> {
-        if let Some(stream) = self.jdk.zlib_stream(resource).filter(|_| compressor.is_some()) {
-            output.extend(compressed_header(stream.len(), resource.size()));
+    fn store(&mut self, resource: &Resource, compress: bool, output: &mut Vec<u8>) -> Result<usize> {
+        if let Some(stream) = self.jdk.zlib_stream(resource).filter(|_| compress) {
+            output.extend(layer_header(ZIP_STRING, stream.len(), resource.size(), true));
             output.extend(stream);
             return Ok(COMPRESSED_HEADER + stream.len());
         }
         let (plain, start) = (self.jdk.read(resource)?, output.len());
-        output.extend(&*plain);
-        // Compressing into the room that the plain bytes take fails unless it saves some.
-        if let Some((compressor, (header, room))) = compressor.zip(output[start..].split_first_chunk_mut()) {
-            if let Ok(length) = compressor.zlib_compress(&plain, room) {
-                *header = compressed_header(length, plain.len());
+        if compress && plain.len() > COMPRESSED_HEADER {
+            self.compact.clear();
+            self.compact.resize(COMPRESSED_HEADER, 0);
+            let is_compact = self.shared.compact(&plain, &mut self.compact).is_some();
+            let header = layer_header(COMPACT_STRING, self.compact.len() - COMPRESSED_HEADER, plain.len(), true);
+            self.compact[..COMPRESSED_HEADER].copy_from_slice(&header);
+            let input = if is_compact { &self.compact[..] } else { &plain };
+
+            // With no more room than the plain bytes take, deflating fails unless it saves some.
+            output.resize(start + plain.len(), 0);
+            if let Ok(length) = self.deflater.zlib_compress(input, &mut output[start + COMPRESSED_HEADER..]) {
+                output[start..][..COMPRESSED_HEADER].copy_from_slice(&layer_header(
+                    ZIP_STRING,
+                    length,
+                    input.len(),
+                    !is_compact,
+                ));
                 output.truncate(start + COMPRESSED_HEADER + length);
                 return Ok(COMPRESSED_HEADER + length);
             }
-            output[start..].copy_from_slice(&plain);
+            output.truncate(start);
         }
+        output.extend(&*plain);
         Ok(0)
     }
 }
 
-fn compressed_header(compressed_size: usize, size: usize) -> [u8; COMPRESSED_HEADER] {
+fn layer_header(method: u32, compressed_size: usize, size: usize, is_innermost: bool) -> [u8; COMPRESSED_HEADER] {
     let mut header = [0xff; COMPRESSED_HEADER];
     header[..4].copy_from_slice(&COMPRESSED_MAGIC.to_le_bytes());
     header[4..12].copy_from_slice(&(compressed_size as u64).to_le_bytes());
     header[12..20].copy_from_slice(&(size as u64).to_le_bytes());
-    header[20..24].copy_from_slice(&ZIP_STRING.to_le_bytes());
-    header[28] = true.into(); // The innermost layer.
+    header[20..24].copy_from_slice(&method.to_le_bytes());
+    header[28] = is_innermost.into();
     header
 }

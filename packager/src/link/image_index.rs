@@ -8,9 +8,11 @@ use rustc_hash::FxHashMap;
 use crate::jdk::jimage::{MAGIC, VERSION};
 use crate::tree;
 
-/// Every image has `""` at 0 and `class` at 1. The name of our one compression follows them.
-const FIRST_STRINGS: [&str; 3] = ["", "class", "zip"];
+/// Every image has `""` at 0 and `class` at 1. The names of the compressions follow them.
+const FIRST_STRINGS: [&str; 4] = ["", "class", "zip", "compact-cp"];
 pub const ZIP_STRING: u32 = 7;
+pub const COMPACT_STRING: u32 = 11;
+pub const FIRST_FREE_STRING: usize = 22;
 const HASH_SEED: u32 = 0x0100_0193;
 const SEED_TRIES: u32 = 1000;
 
@@ -34,11 +36,12 @@ struct Index {
 }
 
 /// Returns what comes before the resources' bytes, and what comes after them.
-pub fn build(resources: &[Stored<'_>]) -> (Vec<u8>, Vec<u8>) {
+pub fn build(resources: &[Stored<'_>], shared_texts: &[String]) -> (Vec<u8>, Vec<u8>) {
     let mut index = Index { locations: vec![0], ..Index::default() };
     for text in FIRST_STRINGS {
         index.string(text);
     }
+    index.strings.extend(shared_texts.iter().flat_map(|text| text.bytes().chain([0])));
     let mut folders: FxHashMap<(&str, &str), Vec<(&str, u32)>> = FxHashMap::default();
     for resource in resources {
         let (folder, file) = (tree::parent(resource.path), tree::file_name(resource.path));
@@ -194,7 +197,7 @@ mod tests {
     fn image_of(paths: &[String]) -> Vec<u8> {
         let resources: Vec<_> =
             paths.iter().map(|path| Stored { module: "m", path, size: path.len(), compressed_size: 0 }).collect();
-        let (front, back) = build(&resources);
+        let (front, back) = build(&resources, &[]);
         [front, paths.concat().into_bytes(), back].concat()
     }
 

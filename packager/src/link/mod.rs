@@ -8,12 +8,14 @@ mod image_index;
 pub mod linux_libraries;
 pub mod locales;
 pub mod provenance;
+mod shared_texts;
 mod system_modules;
 mod trust_store;
 mod windows_libraries;
 
 use anyhow::Result;
 use minijinja::context;
+use rayon::prelude::*;
 
 use linux_libraries::SystemNeeds;
 
@@ -48,12 +50,11 @@ pub fn runtime(jdk: &Jdk, selection: &Selection, request: &Request) -> Result<Ru
         Os::Windows => windows_libraries::carry(&mut files, home).map(|()| None)?,
         Os::Macos => None,
     };
-    if request.compress {
-        for file in files.files.iter_mut().filter(|(path, _)| path.contains(".so")).map(|(_, file)| file) {
-            if let Some(stripped) = elf::without_symbol_table(&file.content.bytes()?) {
-                file.content = stripped.into();
-            }
-        }
+    // The serviceability agent is the one part of the JDK that reads the JVM's symbols.
+    if jdk.feature() > 8 && !selection.contains_key("jdk.hotspot.agent") {
+        let libraries = files.files.par_iter_mut().filter(|(path, _)| path.contains(".so"));
+        libraries
+            .try_for_each(|(_, file)| elf::without_symbol_table(&file.content).map(|content| file.content = content))?;
     }
     Ok(Runtime { files, needs })
 }

@@ -115,7 +115,23 @@ fn describe_set(name: &str, modules: &Modules<'_>, java_8_packages: Option<&BTre
     array_method("moduleDescriptors", DESCRIPTOR, &|code, _, info| {
         code.call_static(name, &describer(info), &returns_descriptor)
     });
-    array_method("moduleHashes", "jdk/internal/module/ModuleHashes", &|code, _, _| code.null());
+    // Without them, stack traces would show a version beside each module of the JDK.
+    array_method("moduleHashes", "jdk/internal/module/ModuleHashes", &|code, class, info| match &info.hashes {
+        Some(hashes) => {
+            let builder = format!("{class}$Builder");
+            code.construct(&builder, &format!("({STRING}I)V"), |code| {
+                code.string(&hashes.algorithm);
+                code.int(2 * hashes.by_module.len() as i32);
+            });
+            for (module, hash) in &hashes.by_module {
+                code.string(module);
+                code.byte_array(hash);
+                code.call_virtual(&builder, "hashForModule", &format!("({STRING}[B)L{builder};"));
+            }
+            code.call_virtual(&builder, "build", &format!("()L{class};"));
+        }
+        None => code.null(),
+    });
     array_method("moduleTargets", "jdk/internal/module/ModuleTarget", &|code, class, info| match &info.platform {
         Some(platform) if info.name == "java.base" => {
             code.construct(class, &format!("({STRING})V"), |code| code.string(platform))

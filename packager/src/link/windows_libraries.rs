@@ -61,9 +61,5 @@ fn imports(binary: &Content) -> Result<Vec<String>> {
             .filter_map(|import| table.name(import.name.get(LittleEndian)).ok());
         Some(names.map(|name| String::from_utf8_lossy(name).to_lowercase()).collect())
     };
-    Ok(match binary.disk_path() {
-        Some(path) => read(&crate::host::map(path)?),
-        None => read(&binary.bytes()?),
-    }
-    .unwrap_or_default())
+    Ok(binary.inspect(read)?.unwrap_or_default())
 }

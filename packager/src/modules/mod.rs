@@ -256,10 +256,9 @@ impl Selector<'_> {
                 }
             }
         }
-        let java = self.jdk.feature();
-        self.lacking.retain(|module, _| {
-            !NOT_IN_EVERY_JDK.contains(&module.as_str()) && !(module == "jdk.crypto.ec" && java >= 22)
-        });
+        // From Java 22 on, that module is empty: java.base has the curves.
+        let is_obsolete = |module: &str| module == "jdk.crypto.ec" && self.jdk.feature() >= 22;
+        self.lacking.retain(|module, _| !NOT_IN_EVERY_JDK.contains(&module.as_str()) && !is_obsolete(module));
         if !self.lacking.is_empty() {
             let lines: String =
                 self.lacking.iter().map(|(module, reason)| format!("\n  {module} ({reason})")).collect();

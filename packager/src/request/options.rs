@@ -38,10 +38,10 @@ pub struct Options {
     #[arg(value_name = "JAR")]
     pub jar: Option<PathBuf>,
 
-    /// [default: from the jar's file name]
+    /// Of the app and its launcher [default: from the jar's file name]
     #[arg(long, help_heading = APP)]
     pub name: Option<String>,
-    /// [default: from the jar's file name or manifest]
+    /// The app's version [default: from the jar's file name or manifest]
     #[arg(long, value_name = "VERSION", help_heading = APP)]
     #[serde(deserialize_with = "text")]
     pub app_version: Option<String>,
@@ -67,7 +67,7 @@ pub struct Options {
     #[arg(long, value_name = "PNG", help_heading = APP)]
     pub icon: Option<PathBuf>,
 
-    /// [default: the manifest's Main-Class]
+    /// The class to start [default: the manifest's Main-Class]
     #[arg(long, value_name = "CLASS", help_heading = CODE)]
     pub main_class: Option<String>,
     /// A static method to start with [default: main]
@@ -153,10 +153,10 @@ pub struct Options {
     #[arg(long, value_name = "URL", help_heading = RUNTIME)]
     pub jdk_mirror: Option<String>,
 
-    /// [default: dist]
+    /// The folder to write to [default: dist]
     #[arg(short, long, value_name = "DIR", help_heading = OUTPUT)]
     pub output: Option<PathBuf>,
-    /// [default: this machine]
+    /// The platforms to pack for [default: this machine]
     #[arg(long = "target", value_name = "TARGET", value_delimiter = ',', help_heading = OUTPUT)]
     #[serde(deserialize_with = "comma_list")]
     pub targets: Vec<Target>,
@@ -164,7 +164,7 @@ pub struct Options {
     #[arg(long, value_name = "TARGET:KEY=VALUE", help_heading = OUTPUT)]
     #[serde(deserialize_with = "one_or_many")]
     pub target_option: Vec<String>,
-    /// [default: dir]
+    /// What to make [default: dir]
     #[arg(long, value_delimiter = ',', help_heading = OUTPUT)]
     #[serde(deserialize_with = "comma_list")]
     pub format: Vec<Format>,

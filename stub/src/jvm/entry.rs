@@ -5,6 +5,7 @@ use std::ffi::{CStr, CString, OsStr, OsString};
 use std::path::Path;
 
 use super::env::{Env, Object, Outcome, Value};
+use super::file_url;
 use super::vm::Vm;
 use crate::instance::{Inbox, Message};
 use crate::os::{self, Argument, JavaText};
@@ -60,6 +61,9 @@ impl<'a> Launcher<'a> {
     fn run(&self, plan: &Plan, report: &Report, before_main: impl FnOnce(&str)) -> Outcome<()> {
         let env = self.env;
         self.show_what_was_asked(plan)?;
+        if plan.class_path.iter().any(|path| path.to_string_lossy().chars().any(|letter| letter.len_utf16() > 1)) {
+            env.probe(self.repair_class_path(plan.app.settings.java));
+        }
         let entry = &plan.app.settings.entry;
         let class = self.with_errors_in(report.log(), || self.load_main_class(plan))?;
         let args = self.app_arguments(&plan.args)?;
@@ -143,15 +147,40 @@ impl<'a> Launcher<'a> {
         }
     }
 
-    fn load_class(&self, name: &str) -> Outcome<Object> {
-        let env = self.env;
-        let loader = env.call_static(
-            env.class(c"java/lang/ClassLoader")?,
+    fn app_loader(&self) -> Outcome<Object> {
+        self.env.call_static(
+            self.env.class(c"java/lang/ClassLoader")?,
             c"getSystemClassLoader",
             c"()Ljava/lang/ClassLoader;",
             &[],
-        )?;
-        env.call(loader, c"loadClass", c"(Ljava/lang/String;)Ljava/lang/Class;", &[self.text(name)?])
+        )
+    }
+
+    /// With an emoji in a jar's path, the JDK makes a URL that it cannot read back.
+    fn repair_class_path(&self, java: u32) -> Outcome<()> {
+        let loader = self.app_loader()?;
+        if java > 8 {
+            return self.repair_urls(loader, c"Ljdk/internal/loader/URLClassPath;");
+        }
+        let for_extensions = self.env.call(loader, c"getParent", c"()Ljava/lang/ClassLoader;", &[])?;
+        [loader, for_extensions].into_iter().try_for_each(|loader| self.repair_urls(loader, c"Lsun/misc/URLClassPath;"))
+    }
+
+    fn repair_urls(&self, loader: Object, class_path_type: &CStr) -> Outcome<()> {
+        let env = self.env;
+        let urls = env.call(env.field(loader, c"ucp", class_path_type)?, c"getURLs", c"()[Ljava/net/URL;", &[])?;
+        env.for_each_element(urls, |url| {
+            let file = env.string_value(env.call(url, c"getFile", c"()Ljava/lang/String;", &[])?)?;
+            let (path, none) = (self.text(&file_url::join_surrogates(&file))?, Object::NULL.into());
+            // Protocol, host, port, authority, user, path, query and fragment.
+            let parts = [self.text("file")?, self.text("")?, Value::Int(-1), self.text("")?, none, path, none, none];
+            let signature = format!("({0}{0}I{0}{0}{0}{0}{0})V", "Ljava/lang/String;");
+            env.call(url, c"set", &CString::new(signature).unwrap_or_default(), &parts).map(drop)
+        })
+    }
+
+    fn load_class(&self, name: &str) -> Outcome<Object> {
+        self.env.call(self.app_loader()?, c"loadClass", c"(Ljava/lang/String;)Ljava/lang/Class;", &[self.text(name)?])
     }
 
     /// What `LauncherHelper` does with the manifest in jar mode only.

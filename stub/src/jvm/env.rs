@@ -26,7 +26,7 @@ pub(super) enum Value {
 }
 
 impl Object {
-    const NULL: Self = Self(null_mut());
+    pub const NULL: Self = Self(null_mut());
 
     pub fn is_null(self) -> bool {
         self.0.is_null()
@@ -108,6 +108,18 @@ impl Env {
     pub(super) fn static_object(&self, class: Object, name: &CStr, signature: &CStr) -> Outcome<Object> {
         let field = jni!(self, GetStaticFieldID, class.0, name.as_ptr(), signature.as_ptr())?;
         jni!(self, GetStaticObjectField, class.0, field).map(Object)
+    }
+
+    pub(super) fn field(&self, object: Object, name: &CStr, signature: &CStr) -> Outcome<Object> {
+        let class = jni!(self, GetObjectClass, object.0)?;
+        let field = jni!(self, GetFieldID, class, name.as_ptr(), signature.as_ptr())?;
+        jni!(self, GetObjectField, object.0, field).map(Object)
+    }
+
+    pub(super) fn for_each_element(&self, array: Object, visit: impl Fn(Object) -> Outcome<()>) -> Outcome<()> {
+        let length = jni!(self, GetArrayLength, array.0)?;
+        (0..length)
+            .try_for_each(|index| self.in_frame(|| visit(Object(jni!(self, GetObjectArrayElement, array.0, index)?))))
     }
 
     pub(super) fn construct(&self, class: Object, signature: &CStr, args: &[Value]) -> Outcome<Object> {

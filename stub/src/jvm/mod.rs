@@ -2,6 +2,7 @@
 
 mod entry;
 mod env;
+mod file_url;
 mod vm;
 
 pub use entry::{deliver_instances, run_app};

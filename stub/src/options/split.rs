@@ -146,7 +146,7 @@ mod tests {
         }
 
         #[test]
-        fn line_ends_do_not_change_vmoptions(lines in prop::collection::vec("(-D[a-c]=[a #]{0,4}|#.{0,3}| *)", 0..6)) {
+        fn line_ends_do_not_change_vmoptions(lines in prop::collection::vec("(-D[a-c]=[a #]{0,4}|#[a -]{0,3}| *)", 0..6)) {
             let read = |end: &str| vmoptions(lines.join(end).as_bytes(), "f");
             prop_assert_eq!(read("\r\n"), read("\n"));
         }

@@ -1,5 +1,7 @@
 use std::env;
 use std::ffi::CStr;
+use std::fs::File;
+use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
 use super::{EnvChanges, folder_from_env};
@@ -15,6 +17,16 @@ pub fn user_cache_dir() -> Option<PathBuf> {
 
 pub fn user_config_dir() -> Option<PathBuf> {
     folder_from_env("XDG_CONFIG_HOME").or_else(|| Some(env::home_dir()?.join(".config")))
+}
+
+/// A path that is the same for every copy of an app, and leads to this one's home while the process lives.
+pub fn alias_for_home(home: &Path, for_children: bool) -> Option<PathBuf> {
+    const DESCRIPTOR: libc::c_int = 211;
+    let folder = File::open(home).ok()?;
+    let command = if for_children { libc::F_DUPFD } else { libc::F_DUPFD_CLOEXEC };
+    // SAFETY: the folder is open. This takes the first free descriptor from that number on, so it closes none.
+    let copy = unsafe { libc::fcntl(folder.as_raw_fd(), command, DESCRIPTOR) };
+    (copy == DESCRIPTOR).then(|| format!("/proc/self/fd/{DESCRIPTOR}").into())
 }
 
 pub fn prepare_for_libjvm(_libraries: &Path) {}

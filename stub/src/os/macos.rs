@@ -24,6 +24,11 @@ pub fn prepare_for_libjvm(libraries: &Path) {
     std::mem::forget(places.find_map(|place| load_library(&libraries.join(place), true).ok()));
 }
 
+/// This system has no path that is the same for every copy of an app.
+pub fn alias_for_home(_: &Path, _for_children: bool) -> Option<PathBuf> {
+    None
+}
+
 /// File names are UTF-8 in every locale.
 pub fn unicode_locale() -> EnvChanges {
     Vec::new()

@@ -88,6 +88,11 @@ pub(super) fn set_env(name: &str, value: Option<&OsStr>) {
     unsafe { _wputenv_s(wide(name).as_ptr(), wide(value.unwrap_or_default()).as_ptr()) };
 }
 
+/// This system has no path that is the same for every copy of an app.
+pub fn alias_for_home(_: &Path, _for_children: bool) -> Option<PathBuf> {
+    None
+}
+
 pub fn unicode_locale() -> EnvChanges {
     Vec::new()
 }

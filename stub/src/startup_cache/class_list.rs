@@ -3,7 +3,7 @@
 //! A line is `class`, `class id: 7`, a hint that begins with `@`, or, for a class of one of the
 //! app's own loaders, `class id: 7 super: 1 interfaces: 2 3 source: path`. Ids are each list's own.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A list stops growing here, for apps that make up new classes on every run.
 const MOST_LINES: usize = 200_000;
@@ -12,13 +12,13 @@ const MOST_LINES: usize = 200_000;
 pub struct ClassList {
     lines: Vec<String>,
     /// By class name, and whether it is from one of the app's own loaders.
-    ids: HashMap<(String, bool), usize>,
-    hints: HashSet<String>,
+    ids: BTreeMap<(String, bool), usize>,
+    hints: BTreeSet<String>,
 }
 
 impl ClassList {
     pub fn add(&mut self, list: &[u8]) {
-        let mut new_ids: HashMap<&str, usize> = HashMap::new();
+        let mut new_ids: BTreeMap<&str, usize> = BTreeMap::new();
         // A JVM that was killed may have left half a line.
         let whole_lines = list.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"));
         for line in whole_lines.filter_map(|line| str::from_utf8(line).ok()).map(str::trim_end) {
@@ -33,7 +33,7 @@ impl ClassList {
         }
     }
 
-    fn add_class<'a>(&mut self, line: &'a str, new_ids: &mut HashMap<&'a str, usize>) -> Option<()> {
+    fn add_class<'a>(&mut self, line: &'a str, new_ids: &mut BTreeMap<&'a str, usize>) -> Option<()> {
         let (head, source) = line.split_once(" source: ").map_or((line, None), |(head, source)| (head, Some(source)));
         let mut words = head.split(' ');
         let name = words.next()?;

@@ -1,7 +1,7 @@
 //! Makes a static class-data archive from a class list, with the runtime's own `java`.
 //!
-//! Java 25's AOT cache is not used. It does not check the class path, so it would leak the app's
-//! classes into a child JVM, and once the app has moved its classes lose their code source.
+//! Java 25's AOT cache is not used: it does not check the class path, so it would leak the app's
+//! classes into a child JVM that is started with the app's own options.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -16,9 +16,15 @@ use crate::os;
 use crate::plan::{VM_VARIABLES, module_options, path_list};
 use crate::settings::Settings;
 
-/// Warnings about archives go to stdout, which is the app's. Before 25, `aot` is an error or another feature.
-pub fn quiet_option(java: u32) -> &'static str {
-    if java >= 25 { "-Xlog:cds*=off,aot*=off" } else { "-Xlog:cds*=off" }
+/// For any JVM that uses an archive.
+pub fn launch_options(java: u32) -> &'static [&'static str] {
+    // Warnings about archives go to stdout, which is the app's.
+    match java {
+        // These would also sum the whole archive at each start, which the launcher does only after a change.
+        ..17 => &["-Xlog:cds*=off", "-XX:-VerifySharedSpaces"],
+        17..25 => &["-Xlog:cds*=off"],
+        25.. => &["-Xlog:cds*=off,aot*=off"],
+    }
 }
 
 pub struct Dump<'a> {
@@ -69,7 +75,7 @@ impl Dump<'_> {
 
     /// Whether the JVM accepts the archive for the app at `home`.
     pub fn loads(&self) -> io::Result<bool> {
-        self.run(&["-Xshare:on", "-version"], true)
+        self.run(&["-Xshare:on", "-XX:-VerifySharedSpaces", "-version"], true)
     }
 
     fn run(&self, options: &[&str], with_app: bool) -> io::Result<bool> {

@@ -16,6 +16,7 @@ use std::{env, fs, process};
 
 use bstr::BString;
 
+pub use crate::os::alias_for_home;
 pub(crate) use builder::build;
 use slot::Slot;
 
@@ -42,7 +43,8 @@ pub(crate) fn options(plan: &Plan) -> Vec<BString> {
         return Vec::new();
     };
     let trained = settings.trained.as_ref().filter(|trained| trained.options == archive_options);
-    let mut archive = trained.filter(|trained| trained.complete).and_then(|trained| shipped(plan, trained));
+    let is_trained_well = plan.app.index == 0 && trained.is_some_and(|trained| trained.has_app_classes);
+    let mut archive = trained.filter(|_| is_trained_well).and_then(|trained| shipped(plan, trained));
     let mut recording = None;
 
     let would_be_thrown_away = env::var_os("CI").is_some() || process::id() == 1;
@@ -58,7 +60,7 @@ pub(crate) fn options(plan: &Plan) -> Vec<BString> {
             recording = start_recording(plan, &slot, &archive_options, &usage);
         }
     }
-    let archive = archive.or_else(|| shipped(plan, trained.filter(|trained| !trained.complete)?));
+    let archive = archive.or_else(|| shipped(plan, trained.filter(|_| !is_trained_well)?));
     trace!("start-up cache: archive {archive:?}, recording {recording:?}");
 
     let with_path = |option: &str, path: PathBuf| BString::from([option.as_bytes(), &os::bytes(path)].concat());
@@ -66,7 +68,7 @@ pub(crate) fn options(plan: &Plan) -> Vec<BString> {
     options.extend(archive.map(|archive| with_path("-XX:SharedArchiveFile=", archive)));
     options.extend(recording.map(|recording| with_path("-XX:DumpLoadedClassList=", recording)));
     if !options.is_empty() {
-        options.insert(0, dump::quiet_option(settings.java).into());
+        options.splice(..0, dump::launch_options(settings.java).iter().map(|&option| option.into()));
     }
     options
 }
@@ -84,7 +86,9 @@ fn shipped(plan: &Plan, trained: &Trained) -> Option<PathBuf> {
     let (app, archive) = (&plan.app, plan.app.path(&trained.archive));
     let files: Vec<PathBuf> = app.settings.code.iter().map(|jar| app.path(jar)).chain([archive.clone()]).collect();
     let memo = dirs::private("trained-v1", &app.settings.identifier).ok().map(|folder| folder.join("checked"));
-    is_unchanged(&files, &trained.digest, memo.as_deref(), || digest::of_files(&files)).then_some(archive)
+    is_unchanged(&files, &trained.digest, memo.as_deref(), || digest::of_files(&files)).then_some(())?;
+    // The archive names the jars by the alias. A child JVM has no alias, and so finds no archive either.
+    if trained.has_app_classes { Some(alias_for_home(&app.home, false)?.join(&trained.archive)) } else { Some(archive) }
 }
 
 /// Whether `contents()` is still `expected`. Once it was, `memo` holds the files' stamps, and while

@@ -1,6 +1,6 @@
 //! Keeps the start-up cache of all of this user's apps within bounds.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -18,7 +18,7 @@ pub fn sweep(own: &Slot) {
     slots.sort_unstable_by_key(|(age, slot)| (slot.folder != own.folder, *age));
 
     let mut bytes = 0;
-    let mut slots_of_app: HashMap<String, usize> = HashMap::new();
+    let mut slots_of_app: BTreeMap<String, usize> = BTreeMap::new();
     for (age, slot) in slots {
         let name = slot.folder.file_name().unwrap_or_default().to_string_lossy();
         let siblings = slots_of_app.entry(name.rsplit_once('-').map_or("", |(app, _)| app).to_owned()).or_default();

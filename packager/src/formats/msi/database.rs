@@ -1,9 +1,11 @@
 //! The tables of a Windows Installer database that rpack fills, by Microsoft's reference.
 
 use std::collections::BTreeMap;
-use std::io::{Read, Seek, Write};
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
+use cfb::CompoundFile;
 use msi::{Column, Insert, Value};
 
 /// Each column is `name:type`. `s72` is a string of up to 72 characters (0: any), `i2` and `i4` are
@@ -66,6 +68,22 @@ impl Database {
         }
         Ok(())
     }
+}
+
+/// Copies the database's streams into a new file. Filling the tables reuses freed sectors, and
+/// osslsigncode takes a chain that leads back to the first for damage.
+pub fn save_in_order(database: std::fs::File, path: &Path) -> Result<()> {
+    let mut source = CompoundFile::open(database)?;
+    let file = fs_err::OpenOptions::new().read(true).write(true).create_new(true).open(path)?;
+    let mut copy = CompoundFile::create_with_version(source.version(), file)?;
+    copy.set_storage_clsid("/", *source.root_entry().clsid())?;
+    for stream in source.read_root_storage().collect::<Vec<_>>() {
+        io::copy(
+            &mut BufReader::with_capacity(1 << 20, source.open_stream(stream.path())?),
+            &mut copy.create_stream(stream.path())?,
+        )?;
+    }
+    Ok(copy.flush()?)
 }
 
 fn column(text: &str) -> Option<Column> {

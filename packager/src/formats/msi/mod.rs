@@ -31,7 +31,7 @@ const US_ENGLISH: u16 = 1033;
 const CURRENT_USER: i32 = 1;
 
 const REGISTRY_KEY_PATH: i32 = 4;
-const NEVER_OVERWRITE: i32 = 128;
+const PERMANENT: i32 = 16;
 const IS_64_BIT: i32 = 256;
 const ON_REMOVAL: i32 = 2;
 
@@ -103,8 +103,7 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
         row!(installer.tables, "Media", disk, *last_file as i32, "", format!("#files{disk}.cab"));
     }
 
-    let file = fs_err::OpenOptions::new().read(true).write(true).create_new(true).open(path)?;
-    let mut msi = msi::Package::create(PackageType::Installer, file)?;
+    let mut msi = msi::Package::create(PackageType::Installer, tempfile::tempfile_in(path.with_file_name(""))?)?;
     installer.describe(&mut msi);
     installer.tables.write_into(&mut msi)?;
     if let Some(icon) = package.icon {
@@ -116,7 +115,7 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
             &mut msi.write_stream(&format!("files{disk}.cab"))?,
         )?;
     }
-    drop(msi.into_inner()?);
+    database::save_in_order(msi.into_inner()?, path)?;
     if !request.sign_command.is_empty() {
         command::sign_path(&request.sign_command, path)?;
     }
@@ -139,7 +138,7 @@ impl Installer<'_> {
             .unwrap_or_else(|| "Unknown".into())
     }
 
-    fn describe(&self, msi: &mut msi::Package<fs_err::File>) {
+    fn describe(&self, msi: &mut msi::Package<std::fs::File>) {
         const COMPRESSED: i32 = 2;
         const NO_ELEVATION: i32 = 8;
         let about = self.package.about;
@@ -193,7 +192,9 @@ impl Installer<'_> {
             row!(tables, "Icon", ICON, Value::Binary);
             row!(tables, "Property", "ARPPRODUCTICON", ICON);
         }
-        row!(tables, "Upgrade", upgrade_code.as_str(), "", version.as_str(), "", MAX_INCLUSIVE, "", "OLDER");
+        // Naming the one feature removes as much as ALL does, and tells Wine, which does not set
+        // UPGRADINGPRODUCTCODE, that this is no real removal.
+        row!(tables, "Upgrade", upgrade_code.as_str(), "", version.as_str(), "", MAX_INCLUSIVE, FEATURE, "OLDER");
         row!(tables, "Upgrade", upgrade_code, version, "", "", ONLY_DETECT, "", "NEWER");
         row!(tables, "LaunchCondition", "NOT NEWER", "A newer version of [ProductName] is already installed.");
         row!(tables, "Feature", FEATURE, "", "", "", 1, 1, HOME, 0);
@@ -206,15 +207,18 @@ impl Installer<'_> {
         row!(tables, "InstallUISequence", "ExecuteAction", "", 1300);
     }
 
-    fn add_component(&mut self, id: &str, guid: String, folder: &str, attributes: i32, key_path: &str) {
-        row!(self.tables, "Component", id, guid, folder, attributes | IS_64_BIT, "", key_path);
+    /// A permanent one is installed only the first time, and no upgrade touches it.
+    fn add_component(&mut self, id: &str, purpose: &str, folder: &str, attributes: i32) {
+        let (guid, condition) =
+            if attributes == PERMANENT { (String::new(), "NOT OLDER") } else { (self.guid(purpose), "") };
+        row!(self.tables, "Component", id, guid, folder, attributes | IS_64_BIT, condition, id);
         row!(self.tables, "FeatureComponents", FEATURE, id);
     }
 
     fn add_files(&mut self, members: &[Member<'_>]) {
         const VITAL: i32 = 512;
         let (package, identifier) = (self.package, &self.package.about.identifier);
-        self.add_component(SETUP, self.guid(SETUP), HOME, REGISTRY_KEY_PATH, SETUP);
+        self.add_component(SETUP, SETUP, HOME, REGISTRY_KEY_PATH);
         let tables = &mut self.tables;
         row!(
             tables,
@@ -246,10 +250,11 @@ impl Installer<'_> {
             row!(tables, "RemoveFile", id.as_str(), SETUP, "", id.as_str(), ON_REMOVAL);
             folder_ids.insert(folder, id);
         }
+        row!(tables, "CreateFolder", HOME, SETUP);
         row!(tables, "RemoveFile", HOME, SETUP, "", HOME, ON_REMOVAL);
 
-        // An options file must outlive an upgrade. With no GUID, Windows Installer never removes it;
-        // a row of its own does, in a folder that is only set for a real removal.
+        // An options file must outlive an upgrade, so it is permanent. A row of its own removes it,
+        // from a folder that is only set for a real removal.
         const SET_PROPERTY: i32 = 51;
         row!(tables, "CustomAction", "RemoveOptions", SET_PROPERTY, "OPTIONSDIR", format!("[{HOME}]"));
         row!(tables, "InstallExecuteSequence", "RemoveOptions", "REMOVE=\"ALL\" AND NOT UPGRADINGPRODUCTCODE", 1450);
@@ -257,12 +262,12 @@ impl Installer<'_> {
             let name = with_short_name(folder_ids.len() + sequence, tree::file_name(path));
             let is_options_file =
                 package.launchers.iter().any(|launcher| launcher.settings.options_file_name() == *path);
-            let (guid, attributes) = if is_options_file {
-                (String::new(), NEVER_OVERWRITE)
-            } else {
-                (self.guid(&format!("file {path}")), 0)
-            };
-            self.add_component(id, guid, &folder_ids[tree::parent(path)], attributes, id);
+            self.add_component(
+                id,
+                &format!("file {path}"),
+                &folder_ids[tree::parent(path)],
+                if is_options_file { PERMANENT } else { 0 },
+            );
             if is_options_file {
                 row!(self.tables, "RemoveFile", id.as_str(), SETUP, name.as_str(), "OPTIONSDIR", ON_REMOVAL);
             }

@@ -55,7 +55,7 @@ prepare_cross() {
             conda_install rust rust=1.95.0 rust-src=1.95.0
             PATH=$TOOLBOX/conda/rust/bin:$PATH
             export RUSTC_BOOTSTRAP=1
-            CROSS_FLAGS=("-Zbuild-std=std,panic_abort")
+            CROSS_FLAGS=("-Zbuild-std=std,panic_abort" "-Zbuild-std-features=")
             break
         fi
     done

@@ -1,1 +1,29 @@
+//! End-to-end tests: they run rpack, and then what it made, with real JDKs and real tools.
+//!
+//! Plain `cargo test` needs one JDK, 17 or later. `scripts/test` installs the rest, and also runs
+//! the tests that are marked as ignored.
 
+mod support;
+
+mod command_line;
+mod input;
+mod launcher;
+mod linker;
+mod modules;
+mod project;
+
+#[cfg(target_os = "linux")]
+mod linux {
+    mod download;
+    mod foreign;
+    mod formats;
+    mod graphical;
+    mod launcher;
+    mod nothing_lost;
+    mod packages;
+    mod real_apps;
+    mod recipes;
+    mod runtime;
+    mod startup_cache;
+    mod windows;
+}

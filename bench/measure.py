@@ -1,0 +1,91 @@
+"""Timing of whole processes, side by side."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+Word = str | Path
+
+
+@dataclass
+class Contender:
+    command: Sequence[Word]
+    env: Mapping[str, str] = field(default_factory=dict)
+    before: Callable[[], object] = lambda: None
+    """Runs before each run, off the clock."""
+
+
+@dataclass
+class Result:
+    seconds: float
+    megabytes: float
+    """Peak resident memory."""
+
+
+def run(command: Sequence[Word], env: Mapping[str, str] | None = None) -> str:
+    done = subprocess.run(command, env={**os.environ, **(env or {})}, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise SystemExit(f"{command} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def wait_for_builders() -> None:
+    """A packed app builds its archive in the background, which must not slow the next contender."""
+
+    def is_builder(process: Path) -> bool:
+        try:
+            return b"_RPACK_TASK=" in (process / "environ").read_bytes()
+        except OSError:
+            return False
+
+    while any(is_builder(process) for process in Path("/proc").glob("[0-9]*")):
+        time.sleep(0.05)
+
+
+def run_once(contender: Contender) -> Result:
+    contender.before()
+    words = [str(word) for word in contender.command]
+    with tempfile.TemporaryFile() as output:
+        streams = [(os.POSIX_SPAWN_DUP2, output.fileno(), stream) for stream in (1, 2)]
+        env = {**os.environ, **contender.env}
+        started = time.perf_counter()
+        _, status, usage = os.wait4(os.posix_spawn(words[0], words, env, file_actions=streams), 0)
+        seconds = time.perf_counter() - started
+        if status != 0:
+            output.seek(0)
+            raise SystemExit(f"{words} failed:\n{output.read().decode()}")
+    wait_for_builders()
+    return Result(seconds, usage.ru_maxrss * 1024 / 1e6)
+
+
+def race(contenders: Mapping[str, Contender], rounds: int) -> dict[str, Result]:
+    """Runs all in turn, `rounds` times over, and returns each one's medians."""
+    runs = [{name: run_once(contender) for name, contender in contenders.items()} for _ in range(rounds)]
+    return {
+        name: Result(
+            statistics.median(run[name].seconds for run in runs),
+            statistics.median(run[name].megabytes for run in runs),
+        )
+        for name in contenders
+    }
+
+
+def remove(path: Path) -> Callable[[], None]:
+    return lambda: shutil.rmtree(path, ignore_errors=True)
+
+
+def size_in_megabytes(path: Path) -> float:
+    files = [path] if path.is_file() else [file for file in path.rglob("*") if not file.is_dir()]
+    return sum(file.lstat().st_size for file in files) / 1e6
+
+
+def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|---|{'--:|' * (len(columns) - 1)}")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)

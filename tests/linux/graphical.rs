@@ -1,0 +1,73 @@
+//! Windows on a virtual display.
+
+use crate::support::servers::{Background, Xvfb};
+use crate::support::{Jar, Jdk, Runnable, Sandbox, args, write_icon};
+
+pub const SWING_SET: &str = "/usr/share/doc/openjdk-17-jre-headless/demo/jfc/SwingSet2/SwingSet2.jar";
+const JAVAFX: &str = "/usr/share/openjfx/lib";
+
+#[test]
+#[ignore = "needs Xvfb: run scripts/test"]
+fn swing_and_the_splash_screen_show() {
+    let (sandbox, screen) = (Sandbox::new(), Xvfb::start());
+    write_icon(&sandbox.path("splash.png"));
+    let jar = Jar::with_main("Window").attribute("SplashScreen-Image", "images/splash.png");
+    let jar = jar
+        .entry("images/splash.png", std::fs::read(sandbox.path("splash.png")).unwrap())
+        .save(sandbox.path("app.jar"));
+    for jdk in Jdk::since(8) {
+        let packed = sandbox.pack(args![jar, "--jdk", jdk.home]);
+        for (options, splash) in
+            [("", "300 jar"), ("-splash:splash.png", "300 file"), ("-splash:missing.png", "no splash")]
+        {
+            let mut app = Background::start(
+                sandbox.command(&packed.launcher).env("DISPLAY", &screen.display).env("APP_OPTS", options),
+            );
+            assert_eq!(app.line(), splash);
+        }
+    }
+
+    let packed = sandbox.pack([SWING_SET, "--gui", "--icon", "splash.png"]);
+    let _app = Background::start(sandbox.command(&packed.launcher).env("DISPLAY", &screen.display));
+    screen.wait_for_window("SwingSet");
+    sandbox.command("desktop-file-validate").arg(packed.path.join("share/applications/swingset2.desktop")).run().ok();
+    assert_eq!(image::open(packed.path.join("share/icons/hicolor/48x48/apps/swingset2.png")).unwrap().width(), 48);
+}
+
+#[test]
+#[ignore = "needs Xvfb and OpenJFX: run scripts/test"]
+fn javafx_starts_from_jars_or_jmods_with_no_main() {
+    let (sandbox, screen, jdk) = (Sandbox::new(), Xvfb::start(), Jdk::linux(17));
+    let source =
+        "public class Fx extends javafx.application.Application { public void start(javafx.stage.Stage stage) {
+        stage.setTitle(getParameters().getRaw().get(0));
+        stage.setScene(new javafx.scene.Scene(new javafx.scene.control.Label(\"text\"), 200, 100));
+        stage.show();
+        System.out.println(\"shown\"); } }";
+    let classes = sandbox.compile(&jdk, &["-cp", &format!("{JAVAFX}/*")], &[("Fx.java", source)]);
+    let jar = Jar::default().attribute("Main-Class", "Fx").folder(&classes).save(sandbox.path("fx.jar"));
+    sandbox.try_pack(args![jar, "--jdk", jdk.home]).fails(1, "neither the app nor the JDK has JavaFX");
+
+    let script = format!(
+        "mkdir natives jmods && cp /usr/lib/*/jni/lib{{glass,prism,javafx_font}}*.so natives && for module in base graphics controls; do \
+         \"$0\" create --class-path {JAVAFX}/javafx.$module.jar $([ $module = graphics ] && echo --libs natives) jmods/javafx.$module.jmod; done"
+    );
+    sandbox.command("bash").args(["-c", &script]).arg(jdk.tool("jmod")).run().ok();
+    let on_class_path = format!("{JAVAFX}/*");
+    let ways = [
+        ["--module-path", JAVAFX, "--include", "natives=lib"],
+        ["--class-path", &on_class_path, "--include", "natives=lib"],
+        ["--module-path", "jmods", "--name", "fx"],
+    ];
+    for (number, way) in ways.into_iter().enumerate() {
+        let packed = sandbox.pack(args![jar, "--jdk", jdk.home].into_iter().chain(way.map(Into::into)));
+        let mut app = Background::start(
+            sandbox.command(packed.launcher).env("DISPLAY", &screen.display).arg(format!("Fx{number}")),
+        );
+        assert_eq!(app.line(), "shown");
+        screen.wait_for_window(&format!("Fx{number}"));
+    }
+    let for_windows =
+        sandbox.try_pack(args![jar, "--jdk", Jdk::named("windows-x64", 21).home, "--module-path", JAVAFX]);
+    for_windows.fails(1, "JavaFX has no native libraries for windows-x64");
+}

@@ -1,0 +1,124 @@
+//! Output appears whole or not at all, and rpack replaces only what it made.
+
+use std::fs;
+use std::time::Duration;
+
+use crate::support::servers::Background;
+use crate::support::{Jar, Runnable, Sandbox, args, fingerprints};
+
+fn assert_runs(sandbox: &Sandbox) {
+    assert_eq!(sandbox.command(sandbox.path("dist/hello/hello")).run().ok(), "Hello, world!\n");
+}
+
+#[test]
+fn a_kill_at_any_moment_leaves_a_working_app() {
+    let sandbox = Sandbox::new();
+    let started = std::time::Instant::now();
+    sandbox.pack([sandbox.hello()]);
+    let whole = started.elapsed();
+    for step in 0..16 {
+        let rpack = Background::start(sandbox.rpack().args([
+            "hello.jar",
+            "--add-modules",
+            ["java.base", "java.compiler"][step % 2],
+        ]));
+        std::thread::sleep(whole.mul_f64(step as f64 / 12.0) + Duration::from_millis(2));
+        drop(rpack);
+        assert_runs(&sandbox);
+    }
+    sandbox.pack(["hello.jar"]);
+    assert_eq!(sandbox.names_in("dist"), ["hello"]);
+}
+
+#[test]
+fn an_app_that_a_killed_run_had_moved_aside_is_put_back() {
+    let sandbox = Sandbox::new();
+    sandbox.pack([sandbox.hello()]);
+    fs::create_dir_all(sandbox.path("dist/.rpack-staging/replaced")).unwrap();
+    fs::rename(sandbox.path("dist/hello"), sandbox.path("dist/.rpack-staging/replaced/hello")).unwrap();
+    sandbox.pack(["hello.jar", "--name", "other"]);
+    assert_runs(&sandbox);
+}
+
+#[test]
+#[ignore = "needs root, to mount a small disk: run scripts/test"]
+fn a_full_disk_leaves_the_old_app() {
+    let sandbox = Sandbox::new();
+    fs::create_dir(sandbox.path("dist")).unwrap();
+    let script = "mount -t tmpfs -o size=70m none dist && \"$0\" -q hello.jar && ! \"$0\" -q hello.jar --add-modules java.desktop && ls -A dist && dist/hello/hello";
+    sandbox.hello();
+    let run =
+        sandbox.command("unshare").args(["--mount", "sh", "-c", script, env!("CARGO_BIN_EXE_rpack-under-test")]).run();
+    run.fails(0, "hint: free some space");
+    assert_eq!(run.stdout, "hello\nHello, world!\n");
+}
+
+#[test]
+fn runs_into_one_folder_take_turns() {
+    let sandbox = Sandbox::new();
+    sandbox.hello();
+    let start = |module| Background::start(sandbox.rpack().args(["hello.jar", "--add-modules", module]));
+    for mut run in ["java.base", "java.compiler", "java.base"].map(start) {
+        run.finish().ok();
+    }
+    assert_eq!(sandbox.names_in("dist"), ["hello"]);
+    assert_runs(&sandbox);
+}
+
+#[test]
+fn the_output_is_never_its_own_input() {
+    let sandbox = Sandbox::new();
+    sandbox.hello();
+    let pack = || fingerprints(&sandbox.pack(["hello.jar", "--include", ".=all"]).path);
+    assert_eq!(pack(), pack());
+    assert_eq!(sandbox.names_in("dist/hello/all"), ["hello.jar"]);
+    sandbox.try_pack(["dist/hello/lib/hello.jar"]).fails(1, "which packing would replace");
+}
+
+#[test]
+fn a_running_app_survives_a_repack() {
+    let sandbox = Sandbox::new();
+    let packed = sandbox.pack([sandbox.probe()]);
+    let mut app = Background::start(sandbox.command(&packed.launcher).args(["wait", "for input"]));
+    app.line();
+    Jar::with_main("Hello").save(sandbox.path("probe.jar"));
+    sandbox.pack(["probe.jar"]);
+    assert_eq!(app.finish().ok(), "ready\n1,5\nhook\n");
+    assert_eq!(sandbox.command(&packed.launcher).run().ok(), "Hello, world!\n");
+}
+
+#[test]
+fn what_people_added_or_edited_is_kept() {
+    let sandbox = Sandbox::new();
+    let app = sandbox.pack([sandbox.hello()]).path;
+    let fresh = fingerprints(&app);
+    for file in ["hello.vmoptions", "data/saved.txt", "jre/conf/net.properties", "jre/lib/modules"] {
+        sandbox.write(app.join(file), "# mine");
+    }
+    fs::create_dir(app.join("empty")).unwrap();
+    sandbox.try_pack(["hello.jar"]).fails(0, "it is saved as dist/hello.edited-1/jre/conf/net.properties");
+    for file in ["hello/hello.vmoptions", "hello/data/saved.txt", "hello.edited-1/jre/conf/net.properties"] {
+        assert_eq!(sandbox.read(format!("dist/{file}")), "# mine");
+    }
+    assert!(app.join("empty").is_dir() && fingerprints(&app)["jre/lib/modules"] == fresh["jre/lib/modules"]);
+    sandbox.pack(["hello.jar"]);
+    assert_eq!((sandbox.read("dist/hello/hello.vmoptions"), sandbox.names_in("dist").len()), ("# mine".into(), 2));
+
+    let zip = sandbox.pack(["hello.jar", "--format", "zip"]).path;
+    sandbox.write(&zip, "mine");
+    sandbox.try_pack(["hello.jar", "--format", "zip"]).fails(1, "exists, and rpack did not make it");
+    assert_eq!(sandbox.read(zip), "mine");
+}
+
+#[test]
+fn a_repack_gives_what_a_fresh_pack_gives() {
+    let sandbox = Sandbox::new();
+    let jar = sandbox.path(sandbox.hello());
+    sandbox.pack([&jar]);
+    for changed in [Jar::with_main("Hello").entry("new", "new"), Jar::with_main("Ebcdic")] {
+        changed.save(jar.clone());
+        let fresh = sandbox.pack(args![jar, "-o", "fresh"]).path;
+        assert_eq!(fingerprints(&sandbox.pack([&jar]).path), fingerprints(&fresh));
+        fs::remove_dir_all(fresh).unwrap();
+    }
+}

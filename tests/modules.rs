@@ -1,0 +1,193 @@
+//! The right modules, with no flags.
+
+use rpack::jdk::home::Home;
+use rpack::modules::rules::RULES;
+
+use crate::support::{Jar, Jdk, Runnable, Sandbox, args, toolbox};
+
+const FEATURES: [&str; 14] = [
+    "Printf",
+    "Dates",
+    "Ebcdic",
+    "Decode",
+    "ZipFileSystem",
+    "ByReflection",
+    "BySignature",
+    "ByAnnotation",
+    "EllipticKeys",
+    "Providers",
+    "Beans",
+    "Naming",
+    "Compiler",
+    "Scripts",
+];
+
+fn assert_as_on_full_jdk(sandbox: &Sandbox, jdk: &Jdk, jar: Jar) {
+    let (jar, german) = (jar.save(sandbox.path("app.jar")), "-Duser.language=de -Duser.country=DE");
+    let packed = sandbox.pack(args![jar, "--jdk", jdk.home]);
+    let expected = sandbox.command(jdk.tool("java")).args(german.split(' ')).arg("-jar").arg(jar).run();
+    assert_eq!(expected.status, 0, "{expected:#?}");
+    assert_eq!(sandbox.command(packed.launcher).env("APP_OPTS", german).run(), expected);
+}
+
+#[test]
+fn ordinary_features_work_as_on_the_full_jdk() {
+    let sandbox = Sandbox::new();
+    for jdk in Jdk::since(11).filter(|jdk| jdk.feature != 21 || Jdk::newest().feature == 21) {
+        for feature in FEATURES {
+            println!("{feature}");
+            assert_as_on_full_jdk(&sandbox, jdk, Jar::with_main(feature));
+        }
+    }
+}
+
+#[test]
+fn newer_features_work_as_on_the_full_jdk() {
+    let sandbox = Sandbox::new();
+    let statements = [
+        "System.out.println(java.util.random.RandomGenerator.getDefault().getClass().getSimpleName())",
+        "System.out.println(System.getLogger(\"a\").getClass())",
+        "System.out.println(java.util.spi.ToolProvider.findFirst(\"jar\").isPresent())",
+        "System.out.println(java.nio.channels.SocketChannel.open().supportedOptions().size())",
+    ];
+    for statement in statements {
+        let source = format!("class A {{ public static void main(String[] a) throws Exception {{ {statement}; }} }}");
+        let classes = sandbox.compile(Jdk::newest(), &["--release", "17"], &[("A.java", &source)]);
+        for jdk in Jdk::since(17) {
+            assert_as_on_full_jdk(&sandbox, jdk, Jar::default().attribute("Main-Class", "A").folder(&classes));
+        }
+    }
+}
+
+#[test]
+fn every_provider_of_every_jdk_has_a_rule() {
+    let others = std::fs::read_dir(toolbox("jdks")).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut providers = 0;
+    for folder in others.chain([Jdk::newest().home.clone()]) {
+        for (name, module) in rpack::jdk::Jdk::open(Home::at(&folder).unwrap(), &[]).unwrap().modules {
+            for service in module.info.provides.iter().map(|provides| &provides.service) {
+                let covers = |rule: &rpack::modules::rules::Rule| {
+                    rule.modules.contains(&name.as_str())
+                        && rule.services.iter().any(|start| service.starts_with(start))
+                };
+                assert!(RULES.iter().any(covers), "{name} of {} provides {service}", folder.display());
+                providers += 1;
+            }
+        }
+    }
+    assert!(providers > 40);
+}
+
+/// Each module's reason, from `rpack inspect`.
+fn reasons(sandbox: &Sandbox, jar: Jar, options: &[&str]) -> std::collections::BTreeMap<String, String> {
+    let report =
+        sandbox.rpack().args(["inspect", "--json"]).arg(jar.save(sandbox.path("app.jar"))).args(options).run().ok();
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    let entry = |module: &serde_json::Value| {
+        (module["name"].as_str().unwrap().to_owned(), module["reason"].as_str().unwrap().to_owned())
+    };
+    report["modules"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .inspect(|module| assert!(module["bytes"].as_u64().unwrap() > 0))
+        .map(entry)
+        .collect()
+}
+
+#[test]
+fn every_way_of_naming_a_module_counts() {
+    let sandbox = Sandbox::new();
+    let hello = || Jar::with_main("Hello");
+    assert_eq!(reasons(&sandbox, hello(), &[]).into_keys().collect::<Vec<_>>(), ["java.base"]);
+
+    let naming = Jar::default().fixture("Naming").bytes();
+    let versioned = |release: u32| {
+        hello()
+            .attribute("Multi-Release", "true")
+            .entry(&format!("META-INF/versions/{release}/Naming.class"), Jar::class_bytes("Naming"))
+    };
+    let cases: [(Jar, &[&str], &str, &str); 10] = [
+        (hello().entry("META-INF/services/java.sql.Driver", "my.Driver\n"), &[], "java.sql", "names java.sql.Driver"),
+        (
+            hello().entry("BOOT-INF/lib/inner.jar", naming.clone()),
+            &[],
+            "java.naming",
+            "app.jar!/BOOT-INF/lib/inner.jar names",
+        ),
+        (hello().entry("WEB-INF/lib/inner.jar", naming), &[], "java.naming", "app.jar!/WEB-INF/lib/inner.jar names"),
+        (versioned(11), &[], "java.naming", "names javax.naming"),
+        (hello().attribute("Launcher-Agent-Class", "Hello"), &[], "java.instrument", "-javaagent:Hello"),
+        (hello().attribute("Add-Opens", "java.rmi/java.rmi"), &[], "java.rmi", "java.rmi/java.rmi"),
+        (hello(), &["--jvm-option", "-agentlib:jdwp=transport=dt_socket"], "jdk.jdwp.agent", "-agentlib:jdwp"),
+        (
+            hello(),
+            &["--jvm-option", "--add-modules", "--jvm-option", "jdk.httpserver"],
+            "jdk.httpserver",
+            "--add-modules=jdk.httpserver",
+        ),
+        (hello().entry("META-INF/services/javax.script.ScriptEngineFactory", "my.Engine"), &[], "java.se", "scripts"),
+        (Jar::with_main("Window"), &[], "jdk.accessibility", "screen readers"),
+    ];
+    for (jar, options, module, reason) in cases {
+        let reasons = reasons(&sandbox, jar, options);
+        assert!(reasons.get(module).is_some_and(|given| given.contains(reason)), "{module}: {reasons:#?}");
+    }
+    assert!(!reasons(&sandbox, versioned(99), &[]).contains_key("java.naming"));
+}
+
+#[test]
+fn the_user_can_add_and_drop_modules() {
+    let sandbox = Sandbox::new();
+    let chosen = reasons(
+        &sandbox,
+        Jar::with_main("Printf"),
+        &["--exclude-modules", "jdk.localedata", "--add-modules", "java.rmi"],
+    );
+    assert!(!chosen.contains_key("jdk.localedata") && chosen["java.logging"] == "java.rmi requires it");
+    sandbox
+        .try_pack(["app.jar", "--add-modules", "java.sql", "--exclude-modules", "java.xml"])
+        .fails(1, "java.xml cannot be excluded: java.sql requires it");
+    sandbox.try_pack(["app.jar", "--add-modules", "java.sq"]).fails(1, "did you mean java.sql?");
+}
+
+#[test]
+fn chosen_locales_keep_their_parents_and_no_others() {
+    let sandbox = Sandbox::new();
+    let jar = Jar::with_main("Dates").save(sandbox.path("dates.jar"));
+    for jdk in Jdk::since(11) {
+        let expected = sandbox.command(jdk.tool("java")).arg("-jar").arg(&jar).run().ok();
+        let run_with = |locales: &str| {
+            sandbox.command(sandbox.pack(args![jar, "--jdk", jdk.home, "--locales", locales]).launcher).run().ok()
+        };
+        assert_eq!(run_with("de,fr-FR,pt_AO,en-GB"), expected);
+        let without_french = run_with("en,de");
+        assert!(without_french.starts_with("Mittwoch") && !without_french.contains("mercredi"), "{without_french}");
+    }
+    sandbox.try_pack(args![jar, "--locales", "german"]).fails(1, "no data for the locale `german`");
+}
+
+#[test]
+fn a_modular_app_runs_with_plain_and_automatic_modules() {
+    let sandbox = Sandbox::new();
+    let library = sandbox.compile(
+        Jdk::newest(),
+        &["--release", "11"],
+        &[("Lib.java", "package lib; public class Lib { public static int one() { return 1; } }")],
+    );
+    Jar::default().folder(&library).save(sandbox.path("mods/my-lib-1.0.jar"));
+    let main = "package app; public class Main { public static void main(String[] a) { System.out.println(Main.class.getModule() + \" \" + lib.Lib.one()); } }";
+    let sources =
+        [("module-info.java", "module my.app { requires my.lib; requires java.prefs; }"), ("app/Main.java", main)];
+    let classes = sandbox.compile(Jdk::newest(), &["--release", "11", "-p", "mods"], &sources);
+    Jar::default().attribute("Main-Class", "app.Main").folder(&classes).save(sandbox.path("mods/app.jar"));
+
+    for jdk in Jdk::since(11) {
+        let packed = sandbox.pack(args!["--module-path", "mods", "--module", "my.app", "--jdk", jdk.home]);
+        assert!(packed.has("java.prefs"));
+        assert_eq!(sandbox.command(packed.launcher).run().ok(), "module my.app 1\n");
+    }
+    // On the class path, the same descriptor is only a stray file.
+    let packed = sandbox.pack(["mods/app.jar", "--module-path", "mods/my-lib-1.0.jar", "-o", "plain"]);
+    assert!(!packed.has("java.prefs") && sandbox.command(packed.launcher).run().ok().starts_with("unnamed module"));
+}

@@ -79,7 +79,6 @@ fn a_runtime_is_what_jlink_would_make() {
                 "conf/accessibility.properties",
                 "conf/swing.properties",
                 "conf/security/nss.cfg",
-                "lib/libatk-wrapper.so",
                 "lib/libjli.so",
                 "lib/libfreetype.so",
             ];

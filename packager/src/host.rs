@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 use std::path::Path;
-use std::process::{Child, Command};
+use std::process::Child;
 
 use memmap2::Mmap;
 
@@ -55,14 +55,9 @@ mod platform {
         fs_err::File::open(folder)
     }
 
-    /// In a process group of its own, so that [`stop`] reaches its children.
-    pub fn spawn_stoppable(command: &mut Command) -> io::Result<Child> {
-        std::os::unix::process::CommandExt::process_group(command, 0).spawn()
-    }
-
-    pub fn stop(child: &mut Child) -> io::Result<()> {
-        rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL)?;
-        child.wait().map(drop)
+    /// So that a JVM runs its shutdown hooks.
+    pub fn ask_to_stop(child: &mut Child) -> io::Result<()> {
+        Ok(rustix::process::kill_process(rustix::process::Pid::from_child(child), rustix::process::Signal::TERM)?)
     }
 }
 
@@ -91,12 +86,7 @@ mod platform {
         fs_err::File::create(std::env::temp_dir().join(format!("rpack-{key}.lock")))
     }
 
-    pub fn spawn_stoppable(command: &mut Command) -> io::Result<Child> {
-        command.spawn()
-    }
-
-    pub fn stop(child: &mut Child) -> io::Result<()> {
-        child.kill()?;
-        child.wait().map(drop)
+    pub fn ask_to_stop(child: &mut Child) -> io::Result<()> {
+        child.kill()
     }
 }

@@ -1,7 +1,7 @@
 //! `--train`: runs the app once, and ships an archive of the classes that it loaded.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result};
@@ -18,6 +18,7 @@ use crate::request::Training;
 use crate::{host, ui};
 
 const ARCHIVE: &str = "lib/rpack/startup.jsa";
+const TIME_TO_STOP: Duration = Duration::from_secs(3);
 /// The jars' time while the archive is made: any fixed one by which their records can be found in it.
 const JAR_TIME: u64 = 1_234_567_890;
 
@@ -114,24 +115,32 @@ fn run(launcher: &Path, training: &Training, log: &Path) -> Result<()> {
     let output = fs_err::File::create(log)?.into_file();
     let mut command = Command::new(launcher);
     command.args(&training.args).stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
-    let mut app = host::spawn_stoppable(&mut command).context("cannot start the training run")?;
-    let started = Instant::now();
-    while started.elapsed() < training.limit {
-        match app.try_wait()? {
-            None => std::thread::sleep(Duration::from_millis(10)),
-            Some(status) if status.success() => return Ok(()),
-            // Checkers and the like report their findings this way.
-            Some(status) => {
-                ui::warn(format_args!(
-                    "the training run ended with {status}, so it may not have loaded what a real run does:\n{}",
-                    tail(log)
-                ));
-                return Ok(());
+    let mut app = command.spawn().context("cannot start the training run")?;
+    match wait(&mut app, training.limit)? {
+        Some(status) if status.success() => {}
+        // Not an error, since checkers and the like report their findings this way.
+        Some(status) => ui::warn(format_args!(
+            "the training run ended with {status}, so it may not have loaded what a real run does:\n{}",
+            tail(log)
+        )),
+        None => {
+            ui::note("training: stopping the app, which is still running");
+            host::ask_to_stop(&mut app)?;
+            if wait(&mut app, TIME_TO_STOP)?.is_none() {
+                app.kill()?;
+                app.wait()?;
             }
         }
     }
-    ui::note("training: stopped the app, which was still running");
-    Ok(host::stop(&mut app)?)
+    Ok(())
+}
+
+fn wait(app: &mut Child, limit: Duration) -> Result<Option<ExitStatus>> {
+    let started = Instant::now();
+    while app.try_wait()?.is_none() && started.elapsed() < limit {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    Ok(app.try_wait()?)
 }
 
 fn tail(log: &Path) -> String {

@@ -144,7 +144,9 @@ fn env_while_creating(plan: &Plan) -> EnvChanges {
     if plan.app.settings.ignore_user_options {
         changes.extend(VM_VARIABLES.map(|name| (name.to_owned(), None)));
     }
-    if plan.class_path.iter().chain([&plan.app.home, &plan.app.launcher]).any(|path| !path.as_os_str().is_ascii()) {
+    let mut paths = plan.class_path.iter().chain([&plan.app.home, &plan.app.launcher]);
+    let mut options = plan.options.vm.iter().filter(|word| word.origin != JDK_VARIABLE);
+    if paths.any(|path| !path.as_os_str().is_ascii()) || options.any(|word| !word.text.is_ascii()) {
         changes.extend(os::unicode_locale());
     }
     changes

@@ -92,6 +92,13 @@ fn a_folder_beyond_ascii_works_even_in_the_c_locale() {
 }
 
 #[test]
+fn an_option_beyond_ascii_survives_the_c_locale() {
+    let sandbox = Sandbox::new();
+    let packed = sandbox.pack([sandbox.probe(), "--jvm-option", "-Dname=é"]);
+    assert_eq!(sandbox.command(packed.launcher).env("LANG", "C").args(["property", "name"]).run().ok(), "<e9>\n");
+}
+
+#[test]
 fn another_runtime_on_the_library_path_never_takes_over() {
     let sandbox = Sandbox::new();
     let other = Jdk::since(11).next().unwrap();

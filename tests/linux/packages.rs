@@ -30,7 +30,7 @@ fn pack(sandbox: &Sandbox, format: &str, version: &str) -> std::path::PathBuf {
 
 /// `install` installs or upgrades to a package, and `remove` removes it.
 fn assert_life_cycle(sandbox: &Sandbox, root: &Root, format: &str, install: impl Fn(&Path), remove: impl Fn()) {
-    let probe = |args: &[&str]| root.command(&["--userspec=1000:1000"], "n-probe-x").args(args).run().ok();
+    let probe = |args: &[&str]| root.command(&["--userspec=1000:1000"], "uni-probe-x").args(args).run().ok();
     install(&pack(sandbox, format, "0.9.0-SNAPSHOT"));
     assert_eq!(probe(&["child", "echo", "child"]), "child\n");
     let entry = root.0.join("usr/share/applications/org.example.probe.desktop");
@@ -45,7 +45,7 @@ fn assert_life_cycle(sandbox: &Sandbox, root: &Root, format: &str, install: impl
             .contains("A &lt;note&gt; &amp; more")
     );
 
-    sandbox.write(root.0.join(format!("opt/n-probe-x/{NAME}.vmoptions")), "-Dmine=kept\n");
+    sandbox.write(root.0.join(format!("opt/uni-probe-x/{NAME}.vmoptions")), "-Dmine=kept\n");
     install(&pack(sandbox, format, "0.9.0"));
     assert_eq!(probe(&["property", "rpack.app.version", "mine"]), "0.9.0\nkept\n");
     remove();
@@ -70,7 +70,7 @@ fn a_deb_installs_upgrades_and_is_removed() {
         assert_eq!(root.command(&[], "dpkg").args(["--refuse-downgrade", "-i", "/tmp/app.deb"]).run().stderr, "");
     };
     assert_life_cycle(&sandbox, &root, "deb", install, || {
-        drop(root.command(&[], "dpkg").args(["--purge", "n-probe-x"]).run().ok())
+        drop(root.command(&[], "dpkg").args(["--purge", "uni-probe-x"]).run().ok())
     });
 
     let windowed =
@@ -98,10 +98,10 @@ fn an_rpm_installs_upgrades_and_is_removed() {
         assert!(rpm().arg("-qpR").arg(package).run().ok().contains("libc.so.6(GLIBC_2."));
         // This system's own libraries are not in rpm's database.
         rpm().args(["-U", "--nodeps"]).arg(package).run().ok();
-        let differences = rpm().args(["-V", "--nodeps", "n-probe-x"]).run().stdout;
+        let differences = rpm().args(["-V", "--nodeps", "uni-probe-x"]).run().stdout;
         assert!(differences.lines().all(|line| line.ends_with(".vmoptions")), "{differences}");
     };
-    assert_life_cycle(&sandbox, &root, "rpm", install, || drop(rpm().args(["-e", "n-probe-x"]).run().ok()));
+    assert_life_cycle(&sandbox, &root, "rpm", install, || drop(rpm().args(["-e", "uni-probe-x"]).run().ok()));
 }
 
 /// Unpacks the image with skopeo and umoci, and runs it as its configuration says.

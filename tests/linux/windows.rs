@@ -246,7 +246,7 @@ fn an_msi_installs_upgrades_and_is_removed() {
     assert_eq!(hashes(&home), hashes(&old[1].path));
     assert!(shortcuts() == 1 && registry("Environment").contains("[Probe] & $x"));
     assert!(
-        registry("Software\\Classes\\n-probe-x.note").contains("#1 [note]")
+        registry("Software\\Classes\\uni-probe-x.note").contains("#1 [note]")
             && registry("Software\\Classes\\probe").contains(".exe\" \"%1\"")
     );
 

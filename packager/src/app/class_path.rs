@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use rayon::prelude::*;
 
 use super::jar::Jar;
 use super::manifest::Manifest;
@@ -35,6 +36,8 @@ pub struct ClassPath<'a> {
     /// Places that a manifest names and that stay empty.
     pub gaps: Vec<String>,
     pub files: Tree,
+    /// Jars, by their index in `code`, whose manifest gets another `Class-Path`.
+    rewrites: Vec<(usize, String)>,
     /// By real path.
     places: HashMap<PathBuf, String>,
     /// In lower case, for the file systems that ignore it.
@@ -45,18 +48,8 @@ pub struct ClassPath<'a> {
 
 impl<'a> ClassPath<'a> {
     pub fn new(scanner: &'a mut Scanner, skip: &'a dyn Fn(&Path) -> bool) -> Self {
-        let (places, taken, visited) = Default::default();
-        Self {
-            scanner,
-            skip,
-            code: Vec::new(),
-            gaps: Vec::new(),
-            files: Tree::default(),
-            places,
-            taken,
-            visited,
-            missing: Vec::new(),
-        }
+        let (code, gaps, files, rewrites, places, taken, visited, missing) = Default::default();
+        Self { scanner, skip, code, gaps, files, rewrites, places, taken, visited, missing }
     }
 
     /// Adds these in `folder`, and returns their places. Those that are in the app already are left out.
@@ -93,6 +86,21 @@ impl<'a> ClassPath<'a> {
         Ok(added)
     }
 
+    /// Adds the jars that need a new manifest to `files`.
+    pub fn rewrite_manifests(&mut self) -> Result<()> {
+        let code = &self.code;
+        let rewrite = |(jar_index, class_path): &(usize, String)| {
+            let jar = Jar::open(&code[*jar_index].source)?;
+            let index = jar.manifest_index().unwrap_or_default();
+            let manifest = Manifest::replace(jar.reader().read(index)?, "Class-Path", class_path);
+            Ok((&code[*jar_index].path, jar.with_entries(&[(index, manifest)].into())?))
+        };
+        for (path, bytes) in self.rewrites.par_iter().with_max_len(1).map(rewrite).collect::<Result<Vec<_>>>()? {
+            self.files.put(path, bytes);
+        }
+        Ok(())
+    }
+
     fn free_place(&mut self, folder: &str, source: &Path) -> Result<String> {
         let name =
             tree::portable(Path::new(source.file_name().unwrap_or("classes".as_ref())))?.replace([':', ';'], "_");
@@ -118,10 +126,7 @@ impl<'a> ClassPath<'a> {
             fail!("{} is signed, and its Class-Path leads out of the app: {class_path}", code.source.display();
                   "rewriting the manifest would break the signature; sign a jar whose Class-Path is relative and stays below its folder");
         } else {
-            let jar = Jar::open(&code.source)?;
-            let index = jar.manifest_index().unwrap_or_default();
-            let manifest = Manifest::replace(jar.reader().read(index)?, "Class-Path", &entries.join(" "));
-            self.files.put(&code.path, jar.with_entries(&[(index, manifest)].into())?);
+            self.rewrites.push((self.code.len(), entries.join(" ")));
         }
         self.code.push(code);
 

@@ -31,6 +31,8 @@ const JDK_ROOTS: [&str; 17] = [
     "com/jetbrains/",
 ];
 const LONGEST_NAME: usize = 200;
+const TOOL_PROVIDER: &[u8] = b"java/util/spi/ToolProvider";
+const TOOLS: [&str; 8] = ["jar", "javac", "javadoc", "javap", "jdeps", "jlink", "jmod", "jpackage"];
 
 #[derive(Debug, Clone)]
 pub struct Place {
@@ -75,6 +77,8 @@ pub struct Mentions {
     /// Dotted texts that look like a class name, and may as well be a property's.
     pub possible_classes: FxHashMap<Box<[u8]>, Place>,
     pub words: FxHashMap<&'static [u8], Place>,
+    /// What may be asked of `ToolProvider`: the tools that a class names beside it, or else any.
+    pub tools: FxHashMap<&'static str, Place>,
 }
 
 pub fn is_jdk_name(name: &[u8]) -> bool {
@@ -96,9 +100,20 @@ impl Mentions {
                 self.add_signature(text, place);
             } else if is_jdk_name(text) {
                 note(&mut self.classes, text, place);
+                if text == TOOL_PROVIDER {
+                    self.add_tools(bytes, class, place);
+                }
             } else {
                 self.add_dotted(text, place);
             }
+        }
+    }
+
+    fn add_tools(&mut self, bytes: &[u8], class: &ClassFile<'_>, place: &impl Fn() -> Place) {
+        let is_named = |tool: &str| class.text_ranges().any(|range| bytes[range] == *tool.as_bytes());
+        let names_any = TOOLS.into_iter().any(is_named);
+        for tool in TOOLS.into_iter().filter(|tool| !names_any || is_named(tool)) {
+            self.tools.entry(tool).or_insert_with(place);
         }
     }
 
@@ -140,6 +155,7 @@ impl Mentions {
         merge(&mut self.classes, later.classes);
         merge(&mut self.possible_classes, later.possible_classes);
         merge(&mut self.words, later.words);
+        merge(&mut self.tools, later.tools);
     }
 }
 

@@ -52,6 +52,7 @@ impl App {
         let mut gathered = ClassPath::new(scanner, is_output);
         let class_path = gathered.add(&on_class_path, "lib", true)?;
         let module_path = gathered.add(&on_module_path, "lib/modules", false)?;
+        gathered.rewrite_manifests()?;
         let ClassPath { code, gaps, mut files, .. } = gathered;
         let Some(first) = code.first() else {
             misuse!("there is no jar to pack"; "name the app's jar, or give its modules with --module-path");

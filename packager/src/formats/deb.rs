@@ -16,8 +16,8 @@ use crate::layout::Package;
 use crate::request::naming::one_line;
 use crate::tree::Tree;
 
-/// xz, since dpkg reads zstd only from Debian 12 on. Higher presets gain 2% for twice the time.
-const PRESET: u32 = 2;
+/// xz, since dpkg reads zstd only from Debian 12 on. The next preset gains 3% for 60% more time.
+const PRESET: u32 = 1;
 const BLOCK: u64 = 12 << 20;
 const MEMBER_HEADER: u64 = 60;
 

@@ -84,10 +84,10 @@ impl Format {
         })
     }
 
-    /// Makes `path`, in a folder that may also take temporary files.
+    /// Makes the file `path`, in a folder that may also take temporary files. `output` writes `dir`.
     pub fn write(self, package: &Package<'_>, path: &Path) -> Result<()> {
         match self {
-            Self::Dir => package.tree.save(path, |_, _, _| false),
+            Self::Dir => anyhow::bail!("a folder is no file"),
             Self::Zip => archive::write_zip(package, path),
             Self::TarGz => archive::write_tar_gz(package, path),
             Self::Single => single::write(package, path),

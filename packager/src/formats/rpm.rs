@@ -12,7 +12,7 @@ use crate::layout::Package;
 use crate::request::naming::one_line;
 
 pub const RELEASE: &str = "1";
-const LEVEL: i32 = 7;
+const LEVEL: i32 = 5;
 
 pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     let (request, about, install) = (package.request, package.about, Install::of(package)?);

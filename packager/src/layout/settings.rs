@@ -25,9 +25,8 @@ pub fn for_launcher(analysis: &Analysis<'_>, launcher: &Launcher, name: &str, en
     let dock_name =
         names_dock.then(|| format!("-Xdock:name={}", one_line(launcher.name.as_ref().unwrap_or(&about.name))));
     let is_native = |path: &String| tree::parent(path) == "lib" && tree::has_extension(path, &NATIVE_EXTENSIONS);
-    let mentions = app.findings.mentions.values();
     let can_attach_agent =
-        mentions.flat_map(|mentions| mentions.classes.keys()).any(|class| class.starts_with(b"java/lang/instrument/"));
+        ["java.instrument", "jdk.attach"].iter().all(|module| analysis.modules.contains_key(*module));
 
     Settings {
         name: name.to_owned(),

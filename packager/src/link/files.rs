@@ -31,7 +31,6 @@ const OWNERS: &[(&str, &[&str])] = &[
             "osxapp",
             "osxui",
             "splashscreen",
-            "atk-wrapper",
             "conf/accessibility.",
             "conf/sound.",
             "conf/swing.",
@@ -79,7 +78,7 @@ const BASE_COMMANDS: [&str; 3] = ["java", "javaw", "keytool"];
 const OTHER_VMS: [&str; 5] = ["server", "client", "minimal", "zero", "dcevm"];
 /// Sources, debug data, import libraries, and class archives, which fit the JDK's own image only.
 const UNUSED_EXTENSIONS: [&str; 9] = ["zip", "jsa", "diz", "pdb", "map", "debuginfo", "lib", "a", "binfmt"];
-const UNUSED_FILES: [&str; 4] = ["modules", "jexec", "jvm.cfg", "jvm.cfg-default"];
+const UNUSED_FILES: [&str; 5] = ["libatk-wrapper.so", "modules", "jexec", "jvm.cfg", "jvm.cfg-default"];
 /// What only the build machine should trust or know.
 const PRIVATE_FILES: [&str; 3] = ["cacerts", "jssecacerts", "jmxremote.password"];
 

@@ -17,6 +17,21 @@ use crate::tree::Content;
 /// Changes whenever the same resources would give another image, so that no older one is reused.
 const REVISION: u32 = 1;
 const RESOURCES_PER_TASK: usize = 200;
+/// The JDK's class list also covers these, which no start reads unless the app itself uses them.
+const NOT_AT_EVERY_START: [&str; 12] = [
+    "java/lang/runtime/",
+    "java/math/",
+    "java/nio/channels/",
+    "java/text/",
+    "java/time/",
+    "java/util/logging/",
+    "java/util/regex/",
+    "java/util/stream/",
+    "jdk/internal/math/",
+    "sun/nio/ch/",
+    "sun/text/",
+    "sun/util/",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Compression {
@@ -88,27 +103,34 @@ impl<'a> ImagePlan<'a> {
     }
 
     pub fn build(&self, compression: Compression) -> Result<Content> {
-        let listed: FxHashSet<&str> = self.class_list.lines().filter_map(|line| line.split(' ').next()).collect();
+        let listed: FxHashSet<&str> = self
+            .class_list
+            .lines()
+            .filter_map(|line| line.split(' ').next())
+            .filter(|class| !NOT_AT_EVERY_START.iter().any(|package| class.starts_with(package)))
+            .collect();
         let is_compressed = |Resource { path, .. }: &Resource| match compression {
             Compression::None => false,
             Compression::Cold => {
-                !listed.contains(path.trim_end_matches(".class"))
+                !listed.contains(path.strip_suffix(".class").unwrap_or(path))
                     && !path.starts_with("jdk/internal/module/")
                     && path != "module-info.class"
             }
             Compression::Smallest => true,
         };
-        let (level, sample_step) = if compression == Compression::Smallest { (9, 1) } else { (6, 6) };
+        let sample_step = if compression == Compression::Smallest { 1 } else { 6 };
         let resources = self.resources();
         let shared = self.census(&resources, sample_step, &is_compressed)?.share(2);
 
-        let new_packer = || Packer {
-            jdk: self.jdk,
-            shared: &shared,
-            deflater: Compressor::new(CompressionLvl::new(level).unwrap_or_default()),
-            compact: Vec::new(),
-        };
-        let store = |packer: &mut Packer<'_>, batch: &Batch<'_>| {
+        let store = |batch: &Batch<'_>| {
+            // Locale data is the one part where a higher level saves much for its time.
+            let level = match compression {
+                Compression::Smallest => 9,
+                _ if batch[0].0 == locales::MODULE => 6,
+                _ => 1,
+            };
+            let deflater = Compressor::new(CompressionLvl::new(level).unwrap_or_default());
+            let mut packer = Packer { jdk: self.jdk, shared: &shared, deflater, compact: Vec::new() };
             let mut bytes = Vec::with_capacity(batch.iter().map(|(_, resource)| resource.size()).sum());
             let store_one =
                 |(_, resource): &(_, &Resource)| packer.store(resource, is_compressed(resource), &mut bytes);
@@ -117,11 +139,8 @@ impl<'a> ImagePlan<'a> {
             bytes.shrink_to_fit();
             Ok((bytes, compressed_sizes))
         };
-        let (chunks, compressed_sizes): (Vec<_>, Vec<_>) = resources
-            .par_chunks(RESOURCES_PER_TASK)
-            .with_max_len(4)
-            .map_init(new_packer, store)
-            .collect::<Result<_>>()?;
+        let (chunks, compressed_sizes): (Vec<_>, Vec<_>) =
+            resources.par_chunks(RESOURCES_PER_TASK).with_max_len(1).map(store).collect::<Result<_>>()?;
 
         let stored: Vec<Stored<'_>> = (resources.iter().zip(compressed_sizes.into_iter().flatten()))
             .map(|(&(module, resource), compressed_size)| Stored {

@@ -238,6 +238,7 @@ impl Selector<'_> {
                 .iter()
                 .find(|option| option.starts_with(start))
                 .map(|option| format!("the option or manifest attribute {option}")),
+            Trigger::Tool(tool) => self.mentions.tools.get(tool).map(|place| format!("{place} may run {tool}")),
             Trigger::SignedJar => self.app.findings.signed_jar.as_ref().map(|jar| format!("{jar} is signed")),
         }
     }

@@ -3,7 +3,7 @@
 //! Every provider in a JDK has a row here, or a test fails. In doubt a rule includes its module:
 //! right comes before small.
 
-use Trigger::{Class, Entry, Module, Option, SignedJar, Word};
+use Trigger::{Class, Entry, Module, Option, SignedJar, Tool, Word};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Trigger {
@@ -11,6 +11,8 @@ pub enum Trigger {
     Class(&'static str),
     /// A class of the app has this very text among its constants: a method's name, a descriptor or a string.
     Word(&'static str),
+    /// The app may ask `java.util.spi.ToolProvider` for this tool.
+    Tool(&'static str),
     /// A jar of the app has this entry.
     Entry(&'static str),
     /// This module is in the runtime.
@@ -332,23 +334,38 @@ pub const RULES: &[Rule] = &[
         modules: &["jdk.compiler"],
         gives: "the Java compiler",
         services: &["javax.tools.", "com.sun.tools.javac.", TOOL_PROVIDER],
-        triggers: &[&[
-            Class("javax/tools/ToolProvider"),
-            Class("javax/tools/JavaCompiler"),
-            Class("java/util/spi/ToolProvider"),
-        ]],
+        triggers: &[&[Class("javax/tools/ToolProvider"), Class("javax/tools/JavaCompiler"), Tool("javac")]],
     },
     Rule {
         modules: &["jdk.javadoc"],
         gives: "the documentation tool",
         services: &["javax.tools.", "com.sun.tools.doclint.", TOOL_PROVIDER],
-        triggers: &[&[Class("javax/tools/DocumentationTool"), Class("java/util/spi/ToolProvider")]],
+        triggers: &[&[
+            Class("javax/tools/DocumentationTool"),
+            Word("getSystemDocumentationTool"),
+            Word("-Xdoclint"),
+            Word("-Xdoclint:all"),
+            Tool("javadoc"),
+        ]],
+    },
+    Rule { modules: &["jdk.jartool"], gives: "the jar tool", services: &[TOOL_PROVIDER], triggers: &[&[Tool("jar")]] },
+    Rule {
+        modules: &["jdk.jdeps"],
+        gives: "the class file tools",
+        services: &[TOOL_PROVIDER],
+        triggers: &[&[Tool("jdeps"), Tool("javap")]],
     },
     Rule {
-        modules: &["jdk.jartool", "jdk.jdeps", "jdk.jlink", "jdk.jpackage"],
-        gives: "tools that are asked for by name",
-        services: &[TOOL_PROVIDER, "jdk.tools.jlink.", "jdk.jpackage."],
-        triggers: &[&[Class("java/util/spi/ToolProvider")]],
+        modules: &["jdk.jlink"],
+        gives: "the module tools",
+        services: &[TOOL_PROVIDER, "jdk.tools.jlink."],
+        triggers: &[&[Tool("jlink"), Tool("jmod")]],
+    },
+    Rule {
+        modules: &["jdk.jpackage"],
+        gives: "the packaging tool",
+        services: &[TOOL_PROVIDER, "jdk.jpackage."],
+        triggers: &[&[Tool("jpackage")]],
     },
     Rule {
         modules: &["jdk.internal.md"],

@@ -38,7 +38,9 @@ impl About {
         };
         let name = given.name.clone().unwrap_or(name);
         check_name(&name)?;
-        let version = given.version.clone().or(version).or_else(|| app.manifest.get("Implementation-Version"));
+        // Manifests often add a commit or a date after the version.
+        let stated = || Some(app.manifest.get("Implementation-Version")?.split_whitespace().next()?.to_owned());
+        let version = given.version.clone().or(version).or_else(stated);
 
         let main_class = app.manifest.get("Start-Class").map_or_else(|| app.main_class(&request.launchers[0]), Ok)?;
         let package = main_class
@@ -123,11 +125,11 @@ pub fn file_name(text: &str, os: Os) -> String {
 
 /// Lower-case ASCII words with `-` between, as names of packages and images must be.
 pub fn slug(name: &str) -> String {
-    let lower = name.to_ascii_lowercase();
+    let lower = deunicode::deunicode(name).to_ascii_lowercase();
     let words: Vec<&str> =
         lower.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     match words.join("-") {
-        // Names in another script must not all become one.
+        // Names of punctuation alone must not all become one.
         slug if slug.is_empty() => format!("app-{}", &Digest::default().add(name).short_hex()[..8]),
         slug => slug,
     }

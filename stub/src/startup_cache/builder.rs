@@ -68,9 +68,10 @@ impl Builder {
             state.usages.push(usage);
         }
         slot.replace("classes", classes.to_text(true).as_bytes())?;
-        let has_grown = classes.line_count() > state.archived_lines + state.archived_lines / 50;
+        let lines = classes.line_count();
+        let has_grown = lines > state.archived_lines + state.archived_lines / 50;
         let is_current = slot.intact_archive(&state, &self.inputs).is_some() && !has_grown;
-        if is_current || state.retry_at > slot::now() || classes.line_count() == 0 {
+        if is_current || state.retry_at > slot::now() || lines == 0 {
             return slot.save(&state);
         }
 
@@ -81,9 +82,9 @@ impl Builder {
             state.retry_at = retry_at;
         }
         slot.save(&state)?;
-        match self.dump(&classes).and_then(|archive| require_same_inputs().and_then(|()| self.publish(&archive))) {
+        match self.dump(&mut classes).and_then(|archive| require_same_inputs().and_then(|()| self.publish(&archive))) {
             Ok(archive) => {
-                (state.archive, state.archived_lines) = (Some(archive), classes.line_count());
+                (state.archive, state.archived_lines) = (Some(archive), lines);
                 (state.failures, state.retry_at) = (0, 0);
                 // Checking now spares the next launch from it.
                 slot.intact_archive(&state, &self.inputs);
@@ -103,7 +104,7 @@ impl Builder {
         self.slot.folder.join("scratch")
     }
 
-    fn dump(&self, classes: &ClassList) -> io::Result<PathBuf> {
+    fn dump(&self, classes: &mut ClassList) -> io::Result<PathBuf> {
         let folder = self.scratch();
         let _ = fs::remove_dir_all(&folder);
         fs::create_dir(&folder)?;
@@ -115,7 +116,12 @@ impl Builder {
         let dump = Dump { settings: &self.app.settings, runtime, home, options: &self.options, folder: &folder };
 
         let own_loaders = (classes.has_own_loaders() && stand_in.is_none()).then_some(Reach::OwnLoaders);
-        for reach in own_loaders.into_iter().chain([Reach::App, Reach::Jdk]) {
+        let with_hints = own_loaders.into_iter().chain([Reach::App]).map(|reach| (reach, true));
+        for (reach, keeps_hints) in with_hints.chain([(Reach::App, false), (Reach::Jdk, false)]) {
+            // A child JVM with the app's options writes into the same recording, and the JVM stops at a garbled hint.
+            if !keeps_hints {
+                classes.drop_hints();
+            }
             if dump.make(classes, reach)? {
                 stand_in.as_ref().map_or(Ok(()), |copy| copy.point_at_original(&dump.archive()))?;
                 return Ok(dump.archive());

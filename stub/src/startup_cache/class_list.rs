@@ -56,6 +56,10 @@ impl ClassList {
         Some(())
     }
 
+    pub fn drop_hints(&mut self) {
+        self.lines.retain(|line| !line.starts_with('@'));
+    }
+
     pub fn line_count(&self) -> usize {
         self.lines.len()
     }

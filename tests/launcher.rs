@@ -113,6 +113,18 @@ fn every_form_of_main_starts() {
 }
 
 #[test]
+#[ignore = "needs Java 25: run scripts/test"]
+fn the_manifest_may_enable_native_access() {
+    let sandbox = Sandbox::new();
+    let source = "class A { static void main() { System.out.println(A.class.getModule().isNativeAccessEnabled()); } } class B extends A {}";
+    let jar = Jar::default().folder(&sandbox.compile(&Jdk::linux(25), &[], &[("A.java", source)]));
+    jar.attribute("Main-Class", "A").attribute("Enable-Native-Access", "ALL-UNNAMED").save(sandbox.path("app.jar"));
+    for class in ["A", "B"] {
+        assert_eq!(sandbox.command(sandbox.pack(["app.jar", "--main-class", class]).launcher).run().ok(), "true\n");
+    }
+}
+
+#[test]
 fn later_sources_of_options_win() {
     let sandbox = Sandbox::new();
     let names = ["a", "b", "c", "d", "e", "f"];

@@ -28,6 +28,8 @@ pub struct Jdk {
     pub home: Home,
     /// Java 8 has none, and no image.
     pub modules: BTreeMap<String, Module>,
+    /// Those of `modules` that the user added.
+    pub from_jmods: Vec<String>,
     image: Option<Image<Mmap>>,
 }
 
@@ -75,7 +77,7 @@ impl Module {
 
 impl Jdk {
     pub fn open(home: Home, jmods: &[PathBuf]) -> Result<Self> {
-        let mut jdk = Self { home, modules: BTreeMap::new(), image: None };
+        let mut jdk = Self { home, modules: BTreeMap::new(), from_jmods: Vec::new(), image: None };
         if jdk.feature() == 8 {
             return Ok(jdk);
         }
@@ -88,6 +90,7 @@ impl Jdk {
             .with_context(|| format!("cannot read {}", path.display()))
             .hint("install the JDK again, or choose another with --jdk")?;
         for module in jmods.par_iter().map(|jmod| jmod::read(jmod, jdk.home.target)).collect::<Result<Vec<_>>>()? {
+            jdk.from_jmods.push(module.info.name.clone());
             jdk.modules.entry(module.info.name.clone()).or_insert(module);
         }
         Ok(jdk)

@@ -130,6 +130,13 @@ impl Selector<'_> {
         {
             self.add(module, || "--add-modules".into());
         }
+        if request.languages.iter().any(|language| language != "en") {
+            self.add("jdk.localedata", || "--locales".into());
+        }
+        // JavaFX comes as one large set, of which an app uses a few.
+        for module in jdk.from_jmods.iter().filter(|module| !module.starts_with("javafx.")) {
+            self.add(module, || "it is on the module path".into());
+        }
         Ok(())
     }
 

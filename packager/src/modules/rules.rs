@@ -250,6 +250,12 @@ pub const RULES: &[Rule] = &[
         triggers: &[&[Module("java.desktop")]],
     },
     Rule {
+        modules: &["javafx.controls"],
+        gives: "the controls that FXML files name",
+        services: &[],
+        triggers: &[&[Module("javafx.fxml")]],
+    },
+    Rule {
         modules: &["jdk.unsupported.desktop"],
         gives: "Swing within JavaFX",
         services: &["sun.swing."],

@@ -90,6 +90,10 @@ impl Manifest {
                 result.extend(line.as_bytes().chunks(MAX_LINE - 1).collect::<Vec<_>>().join(&b"\r\n "[..]));
                 result.extend(b"\r\n");
             }
+            // A lone CR before the gap must not pair with the LF of a blank line after it.
+            if result.ends_with(b"\r") {
+                result.push(b'\n');
+            }
             copied = attribute.place.end;
         }
         result.extend(&original[copied..]);
@@ -115,6 +119,12 @@ mod tests {
         assert!(Manifest::parse(b"\xef\xbb\xbfA: b\n").defect.unwrap().contains("BOM"));
         let unfinished = Manifest::parse(b"A: b\nMain-Class: a");
         assert_eq!((unfinished.get("Main-Class"), unfinished.unfinished_line.unwrap()), (None, "Main-Class: a".into()));
+    }
+
+    #[test]
+    fn removing_an_attribute_keeps_the_end_of_the_main_section() {
+        let replaced = Manifest::replace(b"A: b\rClass-Path: x\n\nClass-Path: of an entry\n", "Class-Path", "");
+        assert_eq!(Manifest::parse(&replaced).get("Class-Path"), None);
     }
 
     proptest! {

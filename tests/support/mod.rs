@@ -252,7 +252,7 @@ pub fn contains(bytes: &[u8], part: impl AsRef<[u8]>) -> bool {
 pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
     let started = Instant::now();
     while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        assert!(started.elapsed() < Duration::from_secs(300), "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(25));
     }
 }

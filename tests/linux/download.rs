@@ -52,16 +52,9 @@ fn adoptium(download: impl Fn(usize) -> Reply + Send + 'static) -> HttpServer {
 #[test]
 fn parallel_runs_share_one_download() {
     let (sandbox, server) = (Sandbox::new(), adoptium(|_| Reply::with(200, ARCHIVE.clone())));
+    let jar = sandbox.hello();
     let start = |output| {
-        Background::start(sandbox.rpack().args([
-            sandbox.hello(),
-            "--jdk",
-            VERSION,
-            "--jdk-mirror",
-            &server.url,
-            "-o",
-            output,
-        ]))
+        Background::start(sandbox.rpack().args([jar, "--jdk", VERSION, "--jdk-mirror", &server.url, "-o", output]))
     };
     ["a", "b", "c"].map(start).iter_mut().for_each(|run| drop(run.finish().ok()));
     assert_eq!((server.count("/files/99.0.1"), server.count("/files/")), (1, 1));

@@ -120,7 +120,7 @@ impl<'a> ImagePlan<'a> {
         };
         let sample_step = if compression == Compression::Smallest { 1 } else { 6 };
         let resources = self.resources();
-        let shared = self.census(&resources, sample_step, &is_compressed)?.share(2);
+        let shared = self.census(&resources, sample_step, &is_compressed)?.share();
 
         let store = |batch: &Batch<'_>| {
             // Locale data is the one part where a higher level saves much for its time.

@@ -9,6 +9,7 @@ use crate::jdk::jimage::SHARED_TEXT;
 
 /// A reference takes up to four bytes, so shorter texts gain nothing.
 const SHORTEST: usize = 5;
+const LEAST_COUNT: u32 = 2;
 /// Offsets up to these take two and three bytes.
 const TWO_BYTES: usize = 1 << 13;
 const THREE_BYTES: usize = 1 << 21;
@@ -28,8 +29,8 @@ pub struct SharedTexts {
 
 impl Census {
     pub fn add(&mut self, class: &[u8]) {
-        let texts = ClassFile::parse(class).into_iter().flat_map(|file| file.text_ranges().collect::<Vec<_>>());
-        for text in texts.filter(|range| range.len() >= SHORTEST).map(|range| &class[range]) {
+        let Some(file) = ClassFile::parse(class) else { return };
+        for text in file.text_ranges().filter(|range| range.len() >= SHORTEST).map(|range| &class[range]) {
             match self.0.get_mut(text) {
                 Some(count) => *count += 1,
                 None => drop(self.0.insert(text.into(), 1)),
@@ -46,10 +47,10 @@ impl Census {
     }
 
     /// The most common texts get the shortest references.
-    pub fn share(self, least_count: u32) -> SharedTexts {
+    pub fn share(self) -> SharedTexts {
         let is_plain = |text: &[u8]| text.iter().all(|byte| (1..0x80).contains(byte));
         let mut common: Vec<_> =
-            self.0.into_iter().filter(|(text, count)| *count >= least_count && is_plain(text)).collect();
+            self.0.into_iter().filter(|(text, count)| *count >= LEAST_COUNT && is_plain(text)).collect();
         common.sort_unstable_by(|a, b| (b.1, &a.0).cmp(&(a.1, &b.0)));
         let (mut shared, mut offset) = (SharedTexts::default(), FIRST_FREE_STRING);
         for (text, _) in common {

@@ -20,7 +20,7 @@ fn odd_jars_are_packed_and_run() {
             .entry("Cut.class", &Jar::class_bytes("Probe")[..99])
             .entry("junk.jar", "no zip")
             .bytes(),
-        Jar::with_main("Hello").entry("Unused.class", as_if_for_java(99, "Printf")).bytes(),
+        Jar::with_main("Hello").entry("Unused.class", Jar::class_bytes_for_java("Printf", 99)).bytes(),
     ];
     sandbox
         .try_pack([sandbox.write("both.jar", [script, &jars[3]].concat())])
@@ -35,12 +35,6 @@ fn odd_jars_are_packed_and_run() {
         assert_eq!(fs::read(sandbox.path("dist/My Tool/lib/My Tool (1).JAR")).unwrap(), *bytes);
         packed.iter().for_each(|output| assert_eq!(sandbox.command(&output.launcher).run().ok(), "Hello, world!\n"));
     }
-}
-
-fn as_if_for_java(java: u8, fixture: &str) -> Vec<u8> {
-    let mut class = Jar::class_bytes(fixture);
-    class[7] = 44 + java;
-    class
 }
 
 #[test]
@@ -87,7 +81,7 @@ fn what_cannot_work_is_refused() {
             Jar::default()
                 .attribute("Main-Class", "A")
                 .folder(&classes)
-                .entry("Printf.class", as_if_for_java(99, "Printf"))
+                .entry("Printf.class", Jar::class_bytes_for_java("Printf", 99))
                 .bytes(),
         ),
         ("nested", nested),

@@ -70,8 +70,7 @@ fn parallel_runs_share_one_download() {
 #[test]
 fn the_latest_lts_is_the_default_and_a_proxy_is_honoured() {
     let (sandbox, server) = (Sandbox::new(), adoptium(|_| Reply::with(200, ARCHIVE.clone())));
-    let mut class = crate::support::Jar::class_bytes("Hello");
-    class[7] = 44 + 98;
+    let class = crate::support::Jar::class_bytes_for_java("Hello", 98);
     crate::support::Jar::with_main("Hello").entry("Hello.class", class).save(sandbox.path("new.jar"));
     // Nothing listens at the mirror's own address.
     sandbox.rpack().arg("new.jar").env("HTTP_PROXY", &server.url).run().fails(0, "downloading Temurin 99.0.2");

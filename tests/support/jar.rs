@@ -55,6 +55,13 @@ impl Jar {
         FIXTURES[&format!("{class}.class")].clone()
     }
 
+    /// The same class, claiming to be compiled for that Java.
+    pub fn class_bytes_for_java(class: &str, java: u8) -> Vec<u8> {
+        let mut bytes = Self::class_bytes(class);
+        bytes[7] = 44 + java;
+        bytes
+    }
+
     pub fn entry(mut self, name: &str, bytes: impl Into<Vec<u8>>) -> Self {
         self.entries.insert(name.to_owned(), bytes.into());
         self

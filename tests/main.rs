@@ -18,12 +18,16 @@ mod linux {
     mod foreign;
     mod formats;
     mod graphical;
+    mod images;
     mod launcher;
+    mod macos;
+    mod msi;
     mod nothing_lost;
     mod packages;
     mod real_apps;
     mod recipes;
     mod runtime;
+    mod single_file;
     mod startup_cache;
     mod windows;
 }

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::json;
 
-use crate::support::servers::{Background, HttpServer, Reply};
+use crate::support::http::{HttpServer, Reply};
+use crate::support::servers::Background;
 use crate::support::{Runnable, Sandbox, args, sha256};
 
 /// A version that no machine has installed.

@@ -18,11 +18,12 @@ pub fn toolbox(relative: &str) -> PathBuf {
     env::var_os("RPACK_TOOLBOX").map_or_else(|| cache().join("rpack-dev"), PathBuf::from).join(relative)
 }
 
+/// The releases of Java in the toolbox that the tests run on, as in `8,11,17`. `scripts/test` sets it.
+const RELEASES_VARIABLE: &str = "RPACK_TEST_JAVA";
+
 static ALL: LazyLock<Vec<Jdk>> = LazyLock::new(|| {
-    let wanted =
-        [8, 11, 17, 21, 25].map(|feature| Jdk { home: toolbox(&format!("jdks/linux-x64-{feature}")), feature });
-    if wanted.iter().all(|jdk| jdk.home.exists()) {
-        return wanted.into();
+    if let Ok(releases) = env::var(RELEASES_VARIABLE) {
+        return releases.split(',').map(|feature| Jdk::linux(feature.parse().unwrap())).collect();
     }
     let java = env::var_os("JAVA_HOME").map_or("java".into(), |home| PathBuf::from(home).join("bin/java"));
     let settings = Command::new(java).args(["-XshowSettings:properties", "-version"]).run().stderr;
@@ -31,7 +32,7 @@ static ALL: LazyLock<Vec<Jdk>> = LazyLock::new(|| {
     let feature = property("java.specification.version").parse().ok().filter(|&feature| feature >= 17);
     let jdk = Jdk { home: property("java.home").into(), feature: feature.expect("the tests need a JDK, 17 or later") };
     // Past the test harness, which would hide it.
-    let note = format!("note: testing on Java {} only; scripts/test covers 8, 11, 17, 21 and 25\n", jdk.feature);
+    let note = format!("note: testing on Java {} only; scripts/test covers Java 8 and later\n", jdk.feature);
     std::io::stderr().write_all(note.as_bytes()).unwrap();
     vec![jdk]
 });

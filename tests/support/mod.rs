@@ -1,6 +1,8 @@
 //! What the tests share: a folder and an environment for each, JDKs, and jars.
-#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
+#![allow(dead_code, reason = "each host runs only some of the tests")]
 
+#[cfg(target_os = "linux")]
+pub mod http;
 mod jar;
 mod jdks;
 #[cfg(target_os = "linux")]
@@ -125,7 +127,16 @@ impl Sandbox {
 
     /// With [`Jdk::newest`] as `JAVA_HOME`, and no way to the internet.
     pub fn rpack(&self) -> Command {
-        let mut command = self.command(env!("CARGO_BIN_EXE_rpack-under-test"));
+        self.packer(env!("CARGO_BIN_EXE_rpack-under-test"))
+    }
+
+    /// As [`Sandbox::rpack`], with the released 0.1.0, whose output later versions must keep working with.
+    pub fn released_rpack(&self) -> Command {
+        self.packer(toolbox("released/rpack-0.1.0"))
+    }
+
+    fn packer(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = self.command(program);
         command.env("JAVA_HOME", &Jdk::newest().home).env("RPACK_JDK_MIRROR", "http://127.0.0.1:1");
         command
     }
@@ -137,8 +148,13 @@ impl Sandbox {
     /// Returns the report's outputs.
     #[track_caller]
     pub fn pack_all(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Vec<Packed> {
-        let report: serde_json::Value =
-            serde_json::from_str(&self.rpack().args(args).arg("--json").run().ok()).unwrap();
+        self.outputs_of(self.rpack().args(args))
+    }
+
+    /// Runs an rpack command, and returns its report's outputs.
+    #[track_caller]
+    pub fn outputs_of(&self, rpack: &mut Command) -> Vec<Packed> {
+        let report: serde_json::Value = serde_json::from_str(&rpack.arg("--json").run().ok()).unwrap();
         let packed = |output: &serde_json::Value| Packed {
             path: self.path(output["path"].as_str().unwrap()),
             launcher: self.path(output["launcher"].as_str().unwrap_or_default()),

@@ -4,6 +4,7 @@
 
 mod analysis;
 pub mod app;
+mod cache;
 pub mod class_file;
 mod cli;
 mod error;
@@ -28,11 +29,6 @@ mod tree;
 mod ui;
 
 pub use cli::main;
-
-fn cache_dir() -> anyhow::Result<std::path::PathBuf> {
-    use {anyhow::Context, error::Hint};
-    rpack_stub::dirs::cache().context("this user has no cache folder").hint("set HOME, or LOCALAPPDATA on Windows")
-}
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -28,6 +28,8 @@ pub struct Tree {
 pub struct File {
     pub content: Content,
     pub executable: bool,
+    /// In seconds since 1970, for a file that keeps its own date. The others get the build's fixed one.
+    pub modified: Option<u32>,
 }
 
 /// Cheap to clone.
@@ -198,6 +200,10 @@ impl Read for Chunks<'_> {
 }
 
 impl File {
+    pub fn new(content: impl Into<Content>, executable: bool) -> Self {
+        Self { content: content.into(), executable, modified: None }
+    }
+
     pub fn mode(&self) -> u32 {
         if self.executable { 0o755 } else { 0o644 }
     }
@@ -211,17 +217,17 @@ impl File {
                 .iter()
                 .any(|magic| content.head(4).is_ok_and(|head| head.starts_with(magic))),
         };
-        Ok(Self { content, executable })
+        Ok(Self::new(content, executable))
     }
 }
 
 impl Tree {
     pub fn put(&mut self, path: impl Into<String>, content: impl Into<Content>) {
-        self.files.insert(path.into(), File { content: content.into(), executable: false });
+        self.files.insert(path.into(), File::new(content, false));
     }
 
     pub fn put_executable(&mut self, path: impl Into<String>, content: impl Into<Content>) {
-        self.files.insert(path.into(), File { content: content.into(), executable: true });
+        self.files.insert(path.into(), File::new(content, true));
     }
 
     /// A file as `path`, or a folder's files below `path`. Links are followed; `skip` prunes by real path.

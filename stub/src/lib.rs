@@ -14,6 +14,7 @@ pub mod payload;
 mod plan;
 pub mod record;
 mod report;
+pub mod retry;
 pub mod settings;
 mod splash;
 pub mod stamp;
@@ -24,7 +25,14 @@ mod unpack;
 pub mod windows_args;
 
 pub use failure::Failure;
-pub use unpack::remove_idle_single_file_apps;
+
+/// Removes what apps keep in `cache` and can make again.
+pub fn clean_app_caches(cache: &std::path::Path) {
+    for kind in ["startup-v1", "trained-v1", "logs"] {
+        let _ = std::fs::remove_dir_all(cache.join(kind));
+    }
+    unpack::remove_idle_single_file_apps(cache);
+}
 
 /// Runs the app, or the background task that this process was started for. Returns the exit status.
 pub fn main() -> i32 {

@@ -6,8 +6,8 @@ use walkdir::WalkDir;
 
 use crate::ui;
 
-/// Running apps use the others: `instances-v1` and `single-v1`.
-const DISPOSABLE: [&str; 5] = ["jdks-v1", "images-v1", "startup-v1", "trained-v1", "logs"];
+/// rpack's own downloads. The launcher's code cleans what apps keep.
+const DISPOSABLE: [&str; 2] = ["jdks-v1", "images-v1"];
 
 #[derive(Subcommand)]
 pub enum CacheCommand {
@@ -18,7 +18,7 @@ pub enum CacheCommand {
 }
 
 pub fn run(command: CacheCommand) -> Result<String> {
-    let cache = crate::cache_dir()?;
+    let cache = crate::cache::folder()?;
     if let CacheCommand::Dir = command {
         return Ok(format!("{}\n", cache.display()));
     }
@@ -35,6 +35,6 @@ pub fn run(command: CacheCommand) -> Result<String> {
     for folder in DISPOSABLE.iter().map(|kind| cache.join(kind)).filter(|folder| folder.exists()) {
         fs_err::remove_dir_all(folder)?;
     }
-    rpack_stub::remove_idle_single_file_apps(&cache);
+    rpack_stub::clean_app_caches(&cache);
     Ok(format!("Removed {} from {}\n", ui::megabytes(before.saturating_sub(size())), cache.display()))
 }

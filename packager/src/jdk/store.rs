@@ -15,7 +15,7 @@ pub const DOWNLOADED: &str = "temurin-";
 const MAX_UNPACKED: u64 = 4 << 30;
 
 fn folder() -> Result<PathBuf> {
-    Ok(crate::cache_dir()?.join("jdks-v1"))
+    Ok(crate::cache::folder()?.join("jdks-v1"))
 }
 
 pub fn downloaded() -> Vec<PathBuf> {

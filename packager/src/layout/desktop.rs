@@ -33,7 +33,7 @@ pub fn files(package: &Package<'_>, command: impl Fn(&PlacedLauncher) -> String)
             icon => if package.icon.is_some() { about.identifier.as_str() } else { "application-x-executable" },
             gui => launcher.gui,
             mime_types => mime_types,
-            window_class => escape(&launcher.class.replace('.', "-")),
+            window_class => escape(&launcher.window_class),
         };
         let id =
             if is_own { about.identifier.clone() } else { format!("{}.{}", about.identifier, slug(&launcher.name)) };

@@ -49,7 +49,8 @@ pub struct PlacedLauncher {
     /// As files are named.
     pub name: String,
     pub path: String,
-    pub class: String,
+    /// The X11 class of the windows that it opens, by which a desktop finds their menu entry.
+    pub window_class: String,
     pub gui: bool,
     pub settings: Settings,
 }
@@ -147,7 +148,7 @@ impl<'a> Package<'a> {
                 title,
                 name,
                 path,
-                class: entry_point.class.clone(),
+                window_class: entry_point.class.replace('.', "-"),
                 gui: launcher.gui,
                 settings,
             });

@@ -100,7 +100,7 @@ pub fn candidates(jdk: &Jdk) -> Result<Tree> {
         {
             let executable = home.target.os() != Os::Windows
                 && (tree::parent(&path) == "bin" || ["jspawnhelper", "jexec"].contains(&name));
-            tree.files.insert(path, File { content: Content::from_disk(entry.path())?, executable });
+            tree.files.insert(path, File::new(Content::from_disk(entry.path())?, executable));
         }
     }
     Ok(tree)

@@ -87,6 +87,8 @@ pub struct Request {
     pub compress: bool,
     pub ca_certs: Vec<PathBuf>,
 
+    /// Files and folders that the app's user may edit, from the app's home, as they were typed.
+    pub config: Vec<String>,
     pub associations: Vec<Association>,
     pub url_schemes: Vec<String>,
     pub sign_command: Vec<String>,
@@ -274,6 +276,7 @@ impl Request {
             module: options.module,
             launcher_file: options.launcher,
             working_dir: options.working_dir,
+            config: options.config,
             ca_certs: options.ca_cert,
             base_image: options.base_image,
         })

@@ -181,6 +181,10 @@ pub struct Options {
     #[arg(short, long, switch = true, help_heading = OUTPUT)]
     pub verbose: Option<bool>,
 
+    /// A file or folder of the app that its user may edit; deb, rpm and msi upgrades keep the edits
+    #[arg(long, value_name = "PATH", help_heading = SHIPPING)]
+    #[serde(deserialize_with = "one_or_many")]
+    pub config: Vec<String>,
     /// Open files with this extension; for deb, rpm, msi and .app
     #[arg(long, value_name = "EXT[:MIME[:TEXT]]", help_heading = SHIPPING)]
     #[serde(deserialize_with = "one_or_many")]
@@ -250,7 +254,7 @@ impl FromStr for ExtraLauncher {
 }
 
 /// Lists that a target's own options add to. All else they replace.
-const ADDITIVE: [&str; 11] = [
+const ADDITIVE: [&str; 12] = [
     "class-path",
     "module-path",
     "include",
@@ -260,6 +264,7 @@ const ADDITIVE: [&str; 11] = [
     "add-modules",
     "exclude-modules",
     "ca-cert",
+    "config",
     "file-association",
     "url-scheme",
 ];

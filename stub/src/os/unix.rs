@@ -211,3 +211,8 @@ pub fn is_windowed() -> bool {
 pub fn send_c_output_to(_: &Path) {}
 
 pub fn show_dialog(_title: &str, _text: &str) {}
+
+/// An open file can be renamed and removed here.
+pub fn is_held_by_another(_: &io::Error) -> bool {
+    false
+}

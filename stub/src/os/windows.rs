@@ -309,3 +309,13 @@ pub fn show_dialog(title: &str, text: &str) {
     // SAFETY: both strings are terminated.
     unsafe { MessageBoxW(null_mut(), wide(text).as_ptr(), wide(title).as_ptr(), MB_ICONERROR | MB_SETFOREGROUND) };
 }
+
+/// Whether the error is one that Windows gives while another program has the file open.
+pub fn is_held_by_another(error: &io::Error) -> bool {
+    use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
+    let is_held =
+        |code: i32| [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, ERROR_LOCK_VIOLATION].contains(&(code as u32));
+    // An error that names its file has the system's own as its source.
+    let source = std::error::Error::source(error).and_then(|source| source.downcast_ref::<io::Error>());
+    source.unwrap_or(error).raw_os_error().is_some_and(is_held)
+}

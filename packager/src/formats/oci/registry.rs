@@ -35,7 +35,7 @@ impl Registry {
 
     /// Returns its file in the user's cache.
     pub fn blob(&mut self, blob: &Descriptor) -> Result<PathBuf> {
-        let (folder, sha256) = (crate::cache_dir()?.join("images-v1"), blob.sha256()?);
+        let (folder, sha256) = (crate::cache::folder()?.join("images-v1"), blob.sha256()?);
         let path = folder.join(sha256);
         if !path.metadata().is_ok_and(|file| file.len() == blob.size) {
             fs_err::create_dir_all(&folder)?;

@@ -9,7 +9,7 @@ use rpack_stub::jvm_cfg::JvmCfg;
 use super::jimage::Image;
 use super::version::Version;
 use crate::app::jar::Jar;
-use crate::error::{Hint, fail};
+use crate::error::fail;
 use crate::host;
 use crate::target::{Os, Target};
 
@@ -47,9 +47,9 @@ impl Home {
             let what = if folder.exists() { "is not a JDK or JRE: it has no lib/modules" } else { "does not exist" };
             fail!("{} {what}", folder.display(); "--jdk takes the folder that holds bin/ and lib/, a downloaded archive, or a version such as 21");
         };
-        Self::read(dunce::canonicalize(path)?)
-            .with_context(|| format!("cannot use the JDK in {}", folder.display()))
-            .hint("choose another with --jdk")
+        let home = Self::read(dunce::canonicalize(path)?);
+        let home = home.with_context(|| format!("cannot use the JDK in {}", folder.display()));
+        super::with_way_out(home, "choose another with --jdk")
     }
 
     fn read(path: PathBuf) -> Result<Self> {

@@ -9,7 +9,6 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::class_file::{self, Reader};
 
 pub const MAGIC: u32 = 0xCAFE_DADA;
-pub const VERSION: u32 = 0x0001_0000;
 pub const COMPRESSED_MAGIC: u32 = 0xCAFE_FAFA;
 pub const COMPRESSED_HEADER: usize = 29;
 const HEADER: usize = 28;
@@ -26,13 +25,30 @@ const EXTENSION: usize = 4;
 const OFFSET: usize = 5;
 const COMPRESSED_SIZE: usize = 6;
 const SIZE: usize = 7;
+const PREVIEW_FLAGS: usize = 8;
 
 const MAX_RESOURCE: usize = 64 << 20;
 const MAX_NAME: usize = 1024;
 const MAX_LAYERS: usize = 4;
 
+/// A JVM reads images of its own version of the format only.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    /// Up to Java 26.
+    #[default]
+    V1_0 = 0x0001_0000,
+    /// Adds flags for the resources of `--enable-preview`.
+    V1_1 = 0x0001_0001,
+}
+
+/// Something in a JDK that is not damaged, but was invented after this version of rpack.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} is unknown to this version of rpack")]
+pub struct TooNew(pub String);
+
 pub struct Image<B> {
     pub bytes: B,
+    pub format: Format,
     offsets: Range<usize>,
     locations: Range<usize>,
     strings: Range<usize>,
@@ -53,13 +69,16 @@ impl<B: AsRef<[u8]>> Image<B> {
     pub fn parse(bytes: B) -> Result<Self> {
         let field = |index: usize| little_u32(bytes.as_ref(), 4 * index).context("it is cut off");
         ensure!(field(0)? == MAGIC, "it is not a little-endian jimage file");
-        ensure!(field(1)? == VERSION, "its format version, {:#x}, is newer than this rpack", field(1)?);
+        let version = field(1)?;
+        let Some(format) = [Format::V1_0, Format::V1_1].into_iter().find(|format| *format as u32 == version) else {
+            bail!(TooNew(format!("version {}.{} of the jimage format", version >> 16, version & 0xffff)));
+        };
         let table = 4 * field(4)? as usize;
         let offsets = HEADER + table..HEADER + 2 * table;
         let locations = offsets.end..offsets.end + field(5)? as usize;
         let strings = locations.end..locations.end + field(6)? as usize;
         ensure!(strings.end <= bytes.as_ref().len(), "it is cut off");
-        Ok(Self { bytes, offsets, locations, strings })
+        Ok(Self { bytes, format, offsets, locations, strings })
     }
 
     fn string(&self, offset: usize, longest: usize) -> Option<&[u8]> {
@@ -82,7 +101,8 @@ impl<B: AsRef<[u8]>> Image<B> {
 
     fn resource_at(&self, offset: usize) -> Option<(&str, String, Location)> {
         let mut stream = Reader(self.bytes.as_ref()[self.locations.clone()].get(offset..)?);
-        let mut values = [0; 8];
+        // The preview flags follow from the resources' names, so a new image works them out anew.
+        let mut values = [0; PREVIEW_FLAGS + 1];
         for _ in 0..values.len() {
             let head = usize::from(stream.u8()?);
             if head >> 3 == 0 {
@@ -127,7 +147,7 @@ impl<B: AsRef<[u8]>> Image<B> {
                     plain.into()
                 }
                 b"compact-cp" => self.expand_constants(layer.payload, layer.size).context("a class is damaged")?.into(),
-                other => bail!("the compression `{}` is unknown", String::from_utf8_lossy(other)),
+                other => bail!(TooNew(format!("the compression `{}`", String::from_utf8_lossy(other)))),
             };
         }
         ensure!(bytes.len() == location.size, "a resource has the wrong size");

@@ -17,7 +17,7 @@ use memmap2::Mmap;
 use rayon::prelude::*;
 
 use home::Home;
-use jimage::{Image, Location};
+use jimage::{Format, Image, Location, TooNew};
 
 use crate::class_file::module_info::ModuleInfo;
 use crate::error::Hint;
@@ -86,9 +86,8 @@ impl Jdk {
             let image = Image::parse(host::map(&path)?)?;
             anyhow::Ok((modules_of(&image)?, Some(image)))
         };
-        (jdk.modules, jdk.image) = read()
-            .with_context(|| format!("cannot read {}", path.display()))
-            .hint("install the JDK again, or choose another with --jdk")?;
+        let read = read().with_context(|| format!("cannot read {}", path.display()));
+        (jdk.modules, jdk.image) = with_way_out(read, "install the JDK again, or choose another with --jdk")?;
         for module in jmods.par_iter().map(|jmod| jmod::read(jmod, jdk.home.target)).collect::<Result<Vec<_>>>()? {
             jdk.from_jmods.push(module.info.name.clone());
             jdk.modules.entry(module.info.name.clone()).or_insert(module);
@@ -98,6 +97,10 @@ impl Jdk {
 
     pub fn feature(&self) -> u32 {
         self.home.version.feature()
+    }
+
+    pub fn image_format(&self) -> Format {
+        self.image.as_ref().map(|image| image.format).unwrap_or_default()
     }
 
     pub fn has_javafx(&self) -> bool {
@@ -141,6 +144,14 @@ impl Jdk {
         let resource = self.modules.get("java.base").and_then(|base| base.resource(path));
         Ok(String::from_utf8_lossy(&resource.map(|resource| self.read(resource)).transpose()?.unwrap_or_default())
             .into_owned())
+    }
+}
+
+/// Adds `hint` to a failure, unless the fault is not the JDK's but this rpack's age.
+pub fn with_way_out<T>(result: Result<T>, hint: &str) -> Result<T> {
+    match &result {
+        Err(error) if error.is::<TooNew>() => result.hint("update rpack, or choose an older JDK with --jdk"),
+        _ => result.hint(hint),
     }
 }
 

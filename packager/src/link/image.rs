@@ -150,7 +150,7 @@ impl<'a> ImagePlan<'a> {
                 compressed_size,
             })
             .collect();
-        let (front, back) = image_index::build(&stored, &shared.texts);
+        let (front, back) = image_index::build(self.jdk.image_format(), &stored, &shared.texts);
         Ok(Content::from_chunks([front].into_iter().chain(chunks).chain([back]).collect()))
     }
 

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::jdk::jimage::{MAGIC, VERSION};
+use super::preview::{self, Occurrence, Previews};
+use crate::jdk::jimage::{Format, MAGIC};
 use crate::tree;
 
 /// Every image has `""` at 0 and `class` at 1. The names of the compressions follow them.
@@ -25,19 +26,31 @@ pub struct Stored<'a> {
     pub compressed_size: usize,
 }
 
+/// The names and locations of what each folder holds, by the folder's module and path.
+type Folders<'a> = BTreeMap<(&'a str, &'a str), Vec<(&'a str, u32)>>;
+/// How each package occurs, by its dotted name and then by module.
+type Packages<'a> = BTreeMap<String, BTreeMap<&'a str, Occurrence>>;
+
 #[derive(Default)]
 struct Index {
+    format: Format,
     strings: Vec<u8>,
     string_offsets: FxHashMap<String, u32>,
     locations: Vec<u8>,
     /// Each entry's full name and the offset of its location.
     entries: Vec<(String, u32)>,
     data_size: usize,
+    /// The contents of all `/modules` and `/packages` entries.
+    folder_data: Vec<u8>,
 }
 
 /// Returns what comes before the resources' bytes, and what comes after them.
-pub fn build(resources: &[Stored<'_>], shared_texts: &[String]) -> (Vec<u8>, Vec<u8>) {
-    let mut index = Index { locations: vec![0], ..Index::default() };
+pub fn build(format: Format, resources: &[Stored<'_>], shared_texts: &[String]) -> (Vec<u8>, Vec<u8>) {
+    let previews = match format {
+        Format::V1_0 => Previews::default(),
+        Format::V1_1 => Previews::among(resources.iter().map(|resource| (resource.module, resource.path))),
+    };
+    let mut index = Index { format, locations: vec![0], ..Index::default() };
     for text in FIRST_STRINGS {
         index.string(text);
     }
@@ -48,12 +61,37 @@ pub fn build(resources: &[Stored<'_>], shared_texts: &[String]) -> (Vec<u8>, Vec
         let (base, extension) =
             file.rsplit_once('.').filter(|(_, extension)| !extension.is_empty()).unwrap_or((file, ""));
         let name = format!("/{}/{}", resource.module, resource.path);
-        let location =
-            index.add(name, [resource.module, folder, base, extension], resource.compressed_size, resource.size);
+        let parts = [resource.module, folder, base, extension];
+        let flags = previews.flags(resource.module, resource.path);
+        let location = index.add(name, parts, resource.compressed_size, resource.size, flags);
         folders.entry((resource.module, folder)).or_default().push((file, location));
     }
-    let folder_data = index.add_folders(folders.into_iter().collect());
+    let folders: Folders<'_> = folders.into_iter().collect();
+    let packages = packages_in(format, &folders);
+    index.add_module_folders(folders, &previews);
+    index.add_package_folders(packages);
+    let folder_data = std::mem::take(&mut index.folder_data);
     (index.finish(), folder_data)
+}
+
+/// Every folder outside `META-INF` counts as a package, and so do those above it.
+fn packages_in<'a>(format: Format, folders_with_files: &Folders<'a>) -> Packages<'a> {
+    let mut packages = Packages::new();
+    for &(module, folder) in folders_with_files.keys() {
+        let (folder, is_preview) = match preview::normal_path(folder) {
+            Some(normal) if format == Format::V1_1 => (normal, true),
+            _ => (folder, false),
+        };
+        let mut package = folder;
+        while !package.is_empty() && !package.starts_with("META-INF") {
+            let occurrence = packages.entry(package.replace('/', ".")).or_default().entry(module).or_default();
+            occurrence.in_preview |= is_preview;
+            occurrence.in_normal |= !is_preview;
+            occurrence.has_files |= package == folder;
+            package = tree::parent(package);
+        }
+    }
+    packages
 }
 
 impl Index {
@@ -68,12 +106,11 @@ impl Index {
     }
 
     /// `parts` are the module, parent, base and extension of the name.
-    fn add(&mut self, name: String, parts: [&str; 4], compressed_size: usize, size: usize) -> u32 {
+    fn add(&mut self, name: String, parts: [&str; 4], compressed_size: usize, size: usize, flags: usize) -> u32 {
         let location = self.locations.len() as u32;
         let texts = parts.map(|part| self.string(part) as usize);
-        for (kind, value) in
-            (1..).zip(texts.into_iter().chain([self.data_size, compressed_size, size])).filter(|(_, value)| *value != 0)
-        {
+        let values = texts.into_iter().chain([self.data_size, compressed_size, size, flags]);
+        for (kind, value) in (1..).zip(values).filter(|(_, value)| *value != 0) {
             let bytes = &value.to_be_bytes()[value.leading_zeros() as usize / 8..];
             self.locations.push(kind << 3 | (bytes.len() as u8 - 1));
             self.locations.extend(bytes);
@@ -84,47 +121,53 @@ impl Index {
         location
     }
 
-    /// `folders` has each folder's files. Returns the bytes of all `/modules` and `/packages` entries.
-    fn add_folders<'a>(&mut self, mut folders: BTreeMap<(&'a str, &'a str), Vec<(&'a str, u32)>>) -> Vec<u8> {
-        let mut data = Vec::new();
-        let mut add = |index: &mut Self, root: &str, rest: &str, values: Vec<u32>| {
-            data.extend(values.iter().flat_map(|value| value.to_le_bytes()));
-            match rest {
-                "" => index.add(format!("/{root}"), ["", "", &format!("/{root}"), ""], 0, 4 * values.len()),
-                _ => index.add(format!("/{root}/{rest}"), [root, "", rest, ""], 0, 4 * values.len()),
-            }
-        };
+    /// Adds `/root/rest`, a folder whose content is `values`.
+    fn add_folder(&mut self, root: &str, rest: &str, values: &[u32], flags: usize) -> u32 {
+        self.folder_data.extend(values.iter().flat_map(|value| value.to_le_bytes()));
+        let name = format!("/{}", tree::join(root, rest));
+        let parts = if rest.is_empty() { ["", "", &name, ""] } else { [root, "", rest, ""] };
+        self.add(name.clone(), parts, 0, size_of_val(values), flags)
+    }
+
+    /// Adds `/modules` and all below it. `folders` has each folder's files.
+    fn add_module_folders<'a>(&mut self, mut folders: Folders<'a>, previews: &Previews<'_>) {
         let locations_by_name = |mut children: Vec<(&str, u32)>| {
             children.sort_unstable();
-            children.into_iter().map(|(_, location)| location).collect()
+            children.into_iter().map(|(_, location)| location).collect::<Vec<_>>()
         };
-
-        let with_files: Vec<_> = folders.keys().copied().collect();
-        let mut packages: BTreeMap<String, BTreeMap<&str, bool>> = BTreeMap::new();
         let mut modules = Vec::new();
         // A folder sorts after its parent, so it is added first.
         while let Some(((module, folder), children)) = folders.pop_last() {
-            let location = add(self, "modules", &tree::join(module, folder), locations_by_name(children));
+            let children = locations_by_name(children);
+            let flags = previews.flags(module, folder);
+            let location = self.add_folder("modules", &tree::join(module, folder), &children, flags);
             if folder.is_empty() {
                 modules.push((module, location));
-                continue;
-            }
-            folders.entry((module, tree::parent(folder))).or_default().push((tree::file_name(folder), location));
-            if !folder.starts_with("META-INF") {
-                let is_empty = with_files.binary_search(&(module, folder)).is_err();
-                packages.entry(folder.replace('/', ".")).or_default().insert(module, is_empty);
+            } else {
+                folders.entry((module, tree::parent(folder))).or_default().push((tree::file_name(folder), location));
             }
         }
-        add(self, "modules", "", locations_by_name(modules));
+        self.add_folder("modules", "", &locations_by_name(modules), 0);
+    }
 
-        let mut package_locations = Vec::new();
-        for (package, modules) in &packages {
-            let values =
-                modules.iter().flat_map(|(module, &is_empty)| [is_empty.into(), self.string(module)]).collect();
-            package_locations.push(add(self, "packages", package, values));
+    /// Adds `/packages`, and below it the modules of each package.
+    fn add_package_folders(&mut self, packages: Packages<'_>) {
+        let mut locations = Vec::new();
+        for (package, modules) in packages {
+            let mut modules: Vec<_> = modules.into_iter().collect();
+            // A reader that looks for preview versions stops at the first module that has none.
+            modules.sort_by_key(|(_, occurrence)| !occurrence.in_preview);
+            let mut values = Vec::new();
+            for (module, occurrence) in &modules {
+                values.push(match self.format {
+                    Format::V1_0 => u32::from(!occurrence.has_files),
+                    Format::V1_1 => occurrence.flags(),
+                });
+                values.push(self.string(module));
+            }
+            locations.push(self.add_folder("packages", &package, &values, preview::package_flags(&modules)));
         }
-        add(self, "packages", "", package_locations);
-        data
+        self.add_folder("packages", "", &locations, 0);
     }
 
     fn finish(self) -> Vec<u8> {
@@ -136,7 +179,7 @@ impl Index {
             }
         };
         let counts = [self.entries.len(), length, self.locations.len(), self.strings.len()].map(|count| count as u32);
-        let words = [MAGIC, VERSION, 0]
+        let words = [MAGIC, self.format as u32, 0]
             .into_iter()
             .chain(counts)
             .chain(redirects.into_iter().map(i32::cast_unsigned))
@@ -197,7 +240,7 @@ mod tests {
     fn image_of(paths: &[String]) -> Vec<u8> {
         let resources: Vec<_> =
             paths.iter().map(|path| Stored { module: "m", path, size: path.len(), compressed_size: 0 }).collect();
-        let (front, back) = build(&resources, &[]);
+        let (front, back) = build(Format::V1_1, &resources, &[]);
         [front, paths.concat().into_bytes(), back].concat()
     }
 
@@ -216,7 +259,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn every_resource_is_found_and_reads_back(paths in prop::collection::btree_set("([a-c]/){0,3}[A-Dé]{1,2}(\\.[a-b]{0,2}){0,2}", 1..200)) {
+        fn every_resource_is_found_and_reads_back(paths in prop::collection::btree_set("(META-INF/preview/)?([a-c]/){0,3}[A-Dé]{1,2}(\\.[a-b]{0,2}){0,2}", 1..200)) {
             let paths: Vec<String> = paths.into_iter().collect();
             let bytes = image_of(&paths);
             let locations: Vec<u32> = paths.iter().map(|path| look_up(&bytes, &format!("/m/{path}"))).collect();

@@ -7,6 +7,7 @@ pub mod image;
 mod image_index;
 pub mod linux_libraries;
 pub mod locales;
+mod preview;
 pub mod provenance;
 mod shared_texts;
 mod system_modules;

@@ -4,6 +4,7 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 use std::process::Child;
+use std::time::SystemTime;
 
 use memmap2::Mmap;
 
@@ -13,6 +14,19 @@ pub use platform::*;
 pub fn map(path: &Path) -> io::Result<Mmap> {
     // SAFETY: JDKs and system libraries are upgraded by replacing files, never by rewriting them.
     unsafe { Mmap::map(fs_err::File::open(path)?.file()) }
+}
+
+pub fn set_modified(path: &Path, date: SystemTime) -> io::Result<()> {
+    let file = fs_err::OpenOptions::new().write(true).open(path)?;
+    unless_unsupported(file.set_modified(date))
+}
+
+/// FAT and some shared folders keep no modes, or let nobody set a date.
+fn unless_unsupported(result: io::Result<()>) -> io::Result<()> {
+    match result {
+        Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported) => Ok(()),
+        result => result,
+    }
 }
 
 #[cfg(unix)]
@@ -32,13 +46,7 @@ mod platform {
     /// Whatever the umask.
     pub fn set_mode(path: &Path, executable: bool) -> io::Result<()> {
         let mode = PermissionsExt::from_mode(if executable { 0o755 } else { 0o644 });
-        match fs_err::set_permissions(path, mode) {
-            // FAT and some shared folders keep no modes.
-            Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported) => {
-                Ok(())
-            }
-            result => result,
-        }
+        unless_unsupported(fs_err::set_permissions(path, mode))
     }
 
     pub fn is_executable(path: &Path) -> io::Result<Option<bool>> {

@@ -7,6 +7,7 @@ use std::io::{self, BufReader, Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
@@ -208,6 +209,20 @@ impl File {
         if self.executable { 0o755 } else { 0o644 }
     }
 
+    /// Makes the new file `path`. It gets the file's own date if that has one, and else the present.
+    fn save(&self, path: &Path) -> Result<()> {
+        self.content.save(path, self.executable)?;
+        let Some(seconds) = self.modified else { return Ok(()) };
+        let date = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds.into());
+        Ok(host::set_modified(path, date)?)
+    }
+
+    /// Whether the file at `path` has the mode and the date that [`Tree::save`] would give this one.
+    pub fn has_metadata_of(&self, path: &Path) -> io::Result<bool> {
+        let has_mode = host::is_executable(path)?.is_none_or(|executable| executable == self.executable);
+        Ok(has_mode && (self.modified.is_none() || self.modified == Some(date_of(path)?)))
+    }
+
     /// Judged by the file's first bytes too, since a Windows host keeps no modes.
     fn from_disk(path: &Path) -> Result<Self> {
         let content = Content::from_disk(path)?;
@@ -219,6 +234,12 @@ impl File {
         };
         Ok(Self::new(content, executable))
     }
+}
+
+/// In seconds since 1970, within the years that packages can state.
+fn date_of(path: &Path) -> io::Result<u32> {
+    let since_1970 = fs_err::metadata(path)?.modified()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    Ok(u32::try_from(since_1970.as_secs()).unwrap_or(u32::MAX))
 }
 
 impl Tree {
@@ -248,6 +269,16 @@ impl Tree {
             }
         }
         Ok(tree)
+    }
+
+    /// Gives each file from disk the date that it has there, or `latest` if that is earlier.
+    pub fn keep_dates(&mut self, latest: Option<u32>) -> Result<()> {
+        for file in self.files.values_mut() {
+            if let Some(source) = file.content.disk_path() {
+                file.modified = Some(date_of(source)?.min(latest.unwrap_or(u32::MAX)));
+            }
+        }
+        Ok(())
     }
 
     /// Adds `other` below `folder`. Two different files with one path are an error.
@@ -302,7 +333,7 @@ impl Tree {
         }
         self.largest_first().into_iter().par_bridge().try_for_each(|(path, file)| {
             let destination = root.join(path);
-            if place(path, file, &destination) { Ok(()) } else { file.content.save(&destination, file.executable) }
+            if place(path, file, &destination) { Ok(()) } else { file.save(&destination) }
         })
     }
 

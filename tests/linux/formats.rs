@@ -1,5 +1,7 @@
 //! Archives, and what all formats have in common.
 
+mod dates;
+
 use std::fs;
 
 use crate::support::{Jar, Jdk, Runnable, Sandbox, args, files_in, fingerprints, write_icon};

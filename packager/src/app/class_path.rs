@@ -12,6 +12,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use rayon::prelude::*;
 
 use super::jar::Jar;
+use super::loose_files::LooseFiles;
 use super::manifest::Manifest;
 use super::scan::{Scan, Scanner};
 use crate::error::{Hint, fail};
@@ -30,7 +31,7 @@ pub struct Code {
 
 pub struct ClassPath<'a> {
     scanner: &'a mut Scanner,
-    skip: &'a dyn Fn(&Path) -> bool,
+    loose_files: &'a LooseFiles<'a>,
     /// In the order in which Java searches them.
     pub code: Vec<Code>,
     /// Places that a manifest names and that stay empty.
@@ -47,9 +48,9 @@ pub struct ClassPath<'a> {
 }
 
 impl<'a> ClassPath<'a> {
-    pub fn new(scanner: &'a mut Scanner, skip: &'a dyn Fn(&Path) -> bool) -> Self {
+    pub fn new(scanner: &'a mut Scanner, loose_files: &'a LooseFiles<'a>) -> Self {
         let (code, gaps, files, rewrites, places, taken, visited, missing) = Default::default();
-        Self { scanner, skip, code, gaps, files, rewrites, places, taken, visited, missing }
+        Self { scanner, loose_files, code, gaps, files, rewrites, places, taken, visited, missing }
     }
 
     /// Adds these in `folder`, and returns their places. Those that are in the app already are left out.
@@ -119,7 +120,7 @@ impl<'a> ClassPath<'a> {
         }
 
         if code.source.is_dir() {
-            self.files.graft("", Tree::from_disk(&code.source, &code.path, self.skip)?)?;
+            self.files.graft("", self.loose_files.read(&code.source, &code.path)?)?;
         } else if entries.iter().eq(class_path.split_ascii_whitespace()) {
             self.files.put(&code.path, Content::from_disk(&code.source)?);
         } else if code.scan.is_signed {

@@ -4,6 +4,7 @@ pub mod class_path;
 mod classes;
 pub mod entry;
 pub mod jar;
+mod loose_files;
 pub mod manifest;
 pub mod mentions;
 pub mod scan;
@@ -14,6 +15,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use class_path::{ClassPath, Code};
+use loose_files::LooseFiles;
 use manifest::Manifest;
 use scan::{Findings, JAR_EXTENSIONS, Scanner};
 
@@ -49,7 +51,8 @@ impl App {
         let on_module_path: Vec<PathBuf> =
             main_jar().filter(|_| as_module).chain(request.module_path.iter().cloned()).collect();
 
-        let mut gathered = ClassPath::new(scanner, is_output);
+        let loose_files = LooseFiles::new(request, is_output);
+        let mut gathered = ClassPath::new(scanner, &loose_files);
         let class_path = gathered.add(&on_class_path, "lib", true)?;
         let module_path = gathered.add(&on_module_path, "lib/modules", false)?;
         gathered.rewrite_manifests()?;
@@ -66,7 +69,7 @@ impl App {
         // Agents and plug-ins come as included files, and need their modules too.
         let mut included_jars = Vec::new();
         for include in &request.includes {
-            let included = Tree::from_disk(&include.source, &include.destination, is_output)?;
+            let included = loose_files.read(&include.source, &include.destination)?;
             let jars = included.files.iter().filter(|(path, _)| tree::has_extension(path, &JAR_EXTENSIONS));
             included_jars.extend(jars.filter_map(|(_, file)| file.content.disk_path().map(Path::to_owned)));
             files.graft("", included)?;

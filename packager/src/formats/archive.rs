@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use zip::write::{SimpleFileOptions, ZipFileBuilder};
+use zip::write::{FullFileOptions, ZipFileBuilder};
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 use super::gzip::GzipWriter;
@@ -16,6 +16,8 @@ use crate::tree::File;
 
 /// A larger file is compressed as it is written, on one core, and so is never whole in memory.
 const LARGEST_BUFFERED: u64 = 128 << 20;
+/// 1 January 1980.
+const FIRST_ZIP_DATE: u32 = 315_532_800;
 
 pub fn write_tar_gz(package: &Package<'_>, path: &Path) -> Result<()> {
     let gzip = GzipWriter::new(fs_err::File::create(path)?)?;
@@ -27,30 +29,13 @@ pub fn write_tar_gz(package: &Package<'_>, path: &Path) -> Result<()> {
 
 pub fn write_zip(package: &Package<'_>, path: &Path) -> Result<()> {
     let (tree, bar) = (package.tree.clone().below(&package.shape.root()), progress(package, path));
-    let at = date_time(package.request.timestamp);
-    let time = DateTime::from_date_and_time(
-        at.year() as u16,
-        at.month().into(),
-        at.day(),
-        at.hour(),
-        at.minute(),
-        at.second(),
-    )
-    .unwrap_or_default();
-    let common = SimpleFileOptions::default().system(System::Unix).last_modified_time(time);
-    let options = |path: &str, file: &File| {
-        let options = common.unix_permissions(file.mode()).large_file(file.content.size() >= u64::from(u32::MAX / 2));
-        if is_compressed(path) {
-            options.compression_method(CompressionMethod::Stored)
-        } else {
-            options.compression_level(Some(5))
-        }
-    };
+    let timestamp = package.request.timestamp;
+    let options = |path: &str, file: &File| file_options(path, file, timestamp);
 
     let mut zip = ZipWriter::new(BufWriter::with_capacity(1 << 17, fs_err::File::create(path)?));
     zip.set_comment(MARK)?;
     for folder in tree.folders() {
-        zip.add_directory(folder, common.unix_permissions(0o755))?;
+        zip.add_directory(folder, dated(timestamp)?.unix_permissions(0o755))?;
     }
     let (streamed, buffered): (Vec<_>, Vec<_>) =
         tree.files.iter().partition(|(path, file)| is_compressed(path) || file.content.size() > LARGEST_BUFFERED);
@@ -60,7 +45,7 @@ pub fn write_zip(package: &Package<'_>, path: &Path) -> Result<()> {
         let batch;
         (batch, rest) = rest.split_at(sizes.take_while(|&before| before < 4 * batch_bytes()).count());
         let prepare = |&(path, file): &(&String, &File)| {
-            let mut entry = ZipFileBuilder::new(path, options(path, file))?;
+            let mut entry = ZipFileBuilder::new(path, options(path, file)?)?;
             file.content.write_to(&mut bar.wrap_write(&mut entry))?;
             Ok(entry.finish()?)
         };
@@ -69,8 +54,28 @@ pub fn write_zip(package: &Package<'_>, path: &Path) -> Result<()> {
         }
     }
     for (path, file) in streamed {
-        zip.start_file(path, options(path, file))?;
+        zip.start_file(path, options(path, file)?)?;
         file.content.write_to(&mut bar.wrap_write(&mut zip))?;
     }
     Ok(zip.finish()?.flush()?)
+}
+
+fn file_options(path: &str, file: &File, timestamp: u32) -> Result<FullFileOptions<'static, 'static>> {
+    let options = dated(file.modified.unwrap_or(timestamp))?
+        .unix_permissions(file.mode())
+        .large_file(file.content.size() >= u64::from(u32::MAX / 2));
+    if is_compressed(path) {
+        return Ok(options.compression_method(CompressionMethod::Stored));
+    }
+    Ok(options.compression_level(Some(5)))
+}
+
+/// A zip's own date field has no time zone, no odd seconds and no year before 1980. It gets UTC, so that
+/// the packer's zone does not matter, and the exact date goes into the extra field that most unpackers prefer.
+fn dated(seconds: u32) -> Result<FullFileOptions<'static, 'static>> {
+    let at = date_time(seconds.max(FIRST_ZIP_DATE));
+    let (year, month) = (at.year() as u16, at.month().into());
+    let date = DateTime::from_date_and_time(year, month, at.day(), at.hour(), at.minute(), at.second())?;
+    let options = FullFileOptions::default().system(System::Unix).last_modified_time(date);
+    Ok(options.with_extended_timestamp(Some(seconds), None, None)?)
 }

@@ -1,12 +1,13 @@
-//! Tar streams that depend on nothing but their files: fixed order, owner and time.
+//! Tar streams that depend on nothing but their files: the order and the owner are fixed, and so is
+//! the date of each file that has none of its own.
 
-use std::io::{BufReader, Read, Write};
+use std::io::{BufReader, Write};
 
 use anyhow::Result;
 use indicatif::ProgressBar;
 use tar::{EntryType, Header};
 
-use crate::tree::Tree;
+use crate::tree::{File, Tree};
 
 pub struct Tarball<W: Write> {
     builder: tar::Builder<W>,
@@ -38,9 +39,13 @@ impl<W: Write> Tarball<W> {
         )?)
     }
 
-    pub fn file(&mut self, path: &str, mode: u32, size: u64, bytes: impl Read) -> Result<()> {
-        let bytes = BufReader::with_capacity(size.clamp(1, 1 << 17) as usize, self.bar.wrap_read(bytes));
-        Ok(self.builder.append_data(&mut self.header(EntryType::Regular, mode, size, 0), path, bytes)?)
+    fn file(&mut self, path: &str, file: &File) -> Result<()> {
+        let size = file.content.size();
+        let mut header = self.header(EntryType::Regular, file.mode(), size, 0);
+        header.set_mtime(file.modified.unwrap_or(self.timestamp).into());
+        let buffer_size = size.clamp(1, 1 << 17) as usize;
+        let bytes = BufReader::with_capacity(buffer_size, self.bar.wrap_read(file.content.reader()?));
+        Ok(self.builder.append_data(&mut header, path, bytes)?)
     }
 
     pub fn link(&mut self, path: &str, target: &str) -> Result<()> {
@@ -49,9 +54,7 @@ impl<W: Write> Tarball<W> {
 
     pub fn tree(&mut self, tree: &Tree) -> Result<()> {
         tree.folders().into_iter().try_for_each(|folder| self.folder(folder, 0o755, 0))?;
-        tree.files
-            .iter()
-            .try_for_each(|(path, file)| self.file(path, file.mode(), file.content.size(), file.content.reader()?))
+        tree.files.iter().try_for_each(|(path, file)| self.file(path, file))
     }
 
     pub fn finish(self) -> Result<W> {

@@ -12,7 +12,7 @@ use crate::error::fail;
 use crate::layout::inventory::{self, Inventory};
 use crate::layout::{Package, bundle};
 use crate::tree::{self, Content, Tree};
-use crate::{host, ui};
+use crate::ui;
 
 /// The app that is there now. Paths are from its root.
 #[derive(Default)]
@@ -104,12 +104,9 @@ impl Previous {
         package.tree.save(staged, |path, file, destination| {
             let is_same =
                 |old: &Content| old.digest().ok().zip(file.content.digest().ok()).is_some_and(|(old, new)| old == new);
-            let has_mode = || {
-                host::is_executable(&self.root.join(path))
-                    .is_ok_and(|executable| executable.is_none_or(|executable| executable == file.executable))
-            };
+            // The old app shares a reused file, and must not change before it is replaced.
             self.intact.get(path).is_some_and(is_same)
-                && has_mode()
+                && file.has_metadata_of(&self.root.join(path)).unwrap_or(false)
                 && fs_err::hard_link(self.root.join(path), destination).is_ok()
         })?;
 

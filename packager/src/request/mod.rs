@@ -27,6 +27,8 @@ use crate::ui;
 const DEFAULT_OUTPUT: &str = "dist";
 const DEFAULT_MIRROR: &str = "https://api.adoptium.net";
 const DEFAULT_TRAINING_SECONDS: u32 = 20;
+/// 1 February 1980: in every time zone after the first day that a zip file can state.
+const DEFAULT_TIMESTAMP: u32 = 318_211_200;
 
 /// One run of rpack.
 pub struct Job {
@@ -96,8 +98,10 @@ pub struct Request {
     pub base_image: Option<String>,
     pub msi_version: Option<[u32; 3]>,
     pub sbom: bool,
-    /// The time of every file in an archive, in seconds since 1970.
+    /// The date of each archived file that keeps none of its own, in seconds since 1970.
     pub timestamp: u32,
+    /// `SOURCE_DATE_EPOCH`: no file is dated later.
+    pub latest_date: Option<u32>,
 }
 
 impl Job {
@@ -216,6 +220,7 @@ impl Request {
             .map(|args| values::words(args, "--train"))
             .transpose()?
             .map(|args| Training { args, limit });
+        let latest_date = values::source_date_epoch()?;
         let (homes, java) = jdks(&options.jdk)?;
         let (jmods, module_path) = values::module_path(&options.module_path)?;
         let formats =
@@ -261,7 +266,8 @@ impl Request {
             sign_jar_natives: is_on(options.sign_jar_natives),
             msi_version: options.msi_version.as_deref().map(values::msi_version).transpose()?,
             sbom: is_on(options.sbom),
-            timestamp: values::timestamp()?,
+            timestamp: latest_date.unwrap_or(DEFAULT_TIMESTAMP),
+            latest_date,
             about: GivenAbout {
                 name: options.name,
                 version: options.app_version.map(values::version).transpose()?,

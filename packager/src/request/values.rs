@@ -11,8 +11,6 @@ use super::options::{ExtraLauncher, Options};
 use crate::error::{Hint, Usage, fail, misuse};
 use crate::tree;
 
-/// 1 February 1980: in every time zone after the first day that a zip file can state.
-const DEFAULT_TIMESTAMP: u32 = 318_211_200;
 pub const MSI_LIMITS: [u32; 3] = [255, 255, 65_535];
 
 pub struct Launcher {
@@ -203,12 +201,12 @@ pub fn words(text: &str, option: &str) -> Result<Vec<String>> {
     Ok(words.iter().map(ToString::to_string).collect())
 }
 
-pub fn timestamp() -> Result<u32> {
+pub fn source_date_epoch() -> Result<Option<u32>> {
     let Some(text) = std::env::var_os("SOURCE_DATE_EPOCH").filter(|text| !text.is_empty()) else {
-        return Ok(DEFAULT_TIMESTAMP);
+        return Ok(None);
     };
     match text.to_string_lossy().trim().parse() {
-        Ok(seconds) => Ok(seconds),
+        Ok(seconds) => Ok(Some(seconds)),
         Err(_) => misuse!("SOURCE_DATE_EPOCH is {}", text.display(); "it takes a number of seconds since 1970"),
     }
 }

@@ -140,8 +140,10 @@ pub fn seal(package: &mut Package<'_>) -> Result<()> {
     package.tree.save(&bundle, |_, _, _| false)?;
     command::sign_path(signer, &bundle)?;
     for (path, signed) in Tree::from_disk(&bundle, "", |_| false)?.files {
-        let executable = package.tree.files.get(&path).is_some_and(|file| file.executable);
-        package.tree.files.insert(path, tree::File { executable, ..signed });
+        match package.tree.files.get_mut(&path) {
+            Some(file) => file.content = signed.content,
+            None => package.tree.put(path, signed.content),
+        }
     }
     package.signed_files = Some(folder);
     Ok(())

@@ -1,5 +1,7 @@
 //! The right modules, with no flags.
 
+mod outside_tools;
+
 use rpack::jdk::home::Home;
 use rpack::modules::rules::RULES;
 
@@ -33,7 +35,7 @@ fn assert_as_on_full_jdk(sandbox: &Sandbox, jdk: &Jdk, jar: Jar) {
 #[test]
 fn ordinary_features_work_as_on_the_full_jdk() {
     let sandbox = Sandbox::new();
-    for jdk in Jdk::since(11).filter(|jdk| jdk.feature != 21 || Jdk::newest().feature == 21) {
+    for jdk in Jdk::since(11) {
         for feature in FEATURES {
             println!("{feature}");
             assert_as_on_full_jdk(&sandbox, jdk, Jar::with_main(feature));
@@ -99,6 +101,10 @@ fn reasons(sandbox: &Sandbox, jar: Jar, options: &[&str]) -> std::collections::B
 fn every_way_of_naming_a_module_counts() {
     let sandbox = Sandbox::new();
     let hello = || Jar::with_main("Hello");
+    // Without the modules for outside tools, which would hide some of the cases.
+    let reasons = |sandbox: &Sandbox, jar, options: &[&str]| {
+        reasons(sandbox, jar, &[options, &["--ignore-user-options"]].concat())
+    };
     assert_eq!(reasons(&sandbox, hello(), &[]).into_keys().collect::<Vec<_>>(), ["java.base"]);
 
     let naming = Jar::default().fixture("Naming").bytes();
@@ -134,6 +140,37 @@ fn every_way_of_naming_a_module_counts() {
         assert!(reasons.get(module).is_some_and(|given| given.contains(reason)), "{module}: {reasons:#?}");
     }
     assert!(!reasons(&sandbox, versioned(99), &[]).contains_key("java.naming"));
+}
+
+#[test]
+fn options_in_files_count_like_those_given_directly() {
+    let sandbox = Sandbox::new();
+    sandbox.write("modules.args", "# A comment.\n--add-modules\n  \"java.prefs\" # --add-modules=java.desktop\n");
+    sandbox.write("vm.txt", "-Xmx64m '--add-opens=java.prefs/java.util.prefs=ALL-UNNAMED'\n");
+    sandbox.write("nested.args", "-XX:VMOptionsFile=vm.txt @nested.args");
+    sandbox.write("flags.txt", "# A comment.\n+UnlockDiagnosticVMOptions\nStartFlightRecording=duration=1s\n");
+    sandbox.write("app.vmoptions", "# A comment.\n@${APPHOME}/conf/modules.args\n");
+    let absolute = format!("@{}", sandbox.path("modules.args").display());
+    let cases: [(&[&str], &str); 8] = [
+        (&["--jvm-option", "@modules.args"], "java.prefs"),
+        (&["--jvm-option", &absolute], "java.prefs"),
+        (&["--jvm-option", "@${APPHOME}/conf/renamed", "--include", "modules.args=conf/renamed"], "java.prefs"),
+        (&["--jvm-option", "@conf/renamed", "--include", "modules.args=conf/renamed"], "java.prefs"),
+        (&["--jvm-option", "-XX:VMOptionsFile=${APPHOME}/lib/vm.txt", "--include", "vm.txt"], "java.prefs"),
+        (&["--jvm-option", "@nested.args"], "java.prefs"),
+        (&["--jvm-option", "-XX:Flags=flags.txt"], "jdk.jfr"),
+        (&["--include", "app.vmoptions=./", "--include", "modules.args=conf/"], "java.prefs"),
+    ];
+    for (options, module) in cases {
+        let reasons = reasons(&sandbox, Jar::with_main("Hello"), options);
+        assert!(reasons.get(module).is_some_and(|reason| reason.contains("the option")), "{options:?}: {reasons:#?}");
+        assert!(!reasons.contains_key("java.desktop"));
+    }
+
+    let packed = sandbox.pack(["app.jar", "--jvm-option", "@${APPHOME}/lib/modules.args", "--include", "modules.args"]);
+    assert_eq!(sandbox.command(packed.launcher).run().ok(), "Hello, world!\n");
+    let missing = sandbox.rpack().args(["inspect", "app.jar", "--jvm-option", "@${APPHOME}/none"]).run();
+    assert!(missing.status == 0 && missing.stderr.contains("neither in the app nor on this machine"), "{missing:#?}");
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! Picks the runtime's modules, each with its reason.
 
+mod options;
 pub mod rules;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 
-use rules::{NOT_IN_EVERY_JDK, PACKAGE_HOMES, RULES, Trigger};
+use rules::{FOR_OUTSIDE_TOOLS, NOT_IN_EVERY_JDK, PACKAGE_HOMES, RULES, Trigger};
 
 use crate::app::App;
 use crate::app::entry::EntryPoint;
@@ -57,9 +58,17 @@ pub fn select(request: &Request, app: &App, jdk: &Jdk, entry_points: &[EntryPoin
     let mentions = &app.findings.mentions_for(jdk.feature());
     let names = mentions.possible_classes.iter().chain(&mentions.classes);
     let named = names.filter_map(|(name, place)| Some((str::from_utf8(name).ok()?, place))).collect();
-    let (options, app_modules) = (options(request, app, jdk)?, app.app_modules().collect());
-    let (chosen, lacking) = Default::default();
-    let mut selector = Selector { request, app, jdk, mentions, named, options, app_modules, chosen, lacking };
+    let mut selector = Selector {
+        request,
+        app,
+        jdk,
+        mentions,
+        named,
+        options: options::gather(request, app, jdk)?,
+        app_modules: app.app_modules().collect(),
+        chosen: Selection::new(),
+        lacking: Selection::new(),
+    };
 
     selector.add(BASE, || "every runtime has it".into());
     selector.add_asked()?;
@@ -76,30 +85,37 @@ pub fn select(request: &Request, app: &App, jdk: &Jdk, entry_points: &[EntryPoin
         }
     }
     selector.report_lacking(entry_points)?;
+    // These come after the rules, which would take them for a sign that the app itself uses them.
+    selector.add_for_outside_tools();
+    selector.add_requirements()?;
     Ok(selector.chosen)
 }
 
-/// The app's options, the JDK's built-in ones, and the manifest's attributes written as options.
-fn options(request: &Request, app: &App, jdk: &Jdk) -> Result<Vec<String>> {
-    let mut options: Vec<String> = request.launchers.iter().flat_map(|launcher| launcher.vm_options.clone()).collect();
-    options.extend(jdk.base_text("jdk/internal/vm/options")?.split_whitespace().map(str::to_owned));
-    let attributes = [
-        ("Launcher-Agent-Class", "-javaagent:"),
-        ("SplashScreen-Image", "-splash:"),
-        ("Add-Opens", "--add-opens="),
-        ("Add-Exports", "--add-exports="),
-    ];
-    for (attribute, option) in attributes {
-        options.extend(
-            app.manifest.get(attribute).unwrap_or_default().split_whitespace().map(|value| format!("{option}{value}")),
-        );
-    }
-    Ok(options)
-}
-
 impl Selector<'_> {
+    fn is_excluded(&self, module: &str) -> bool {
+        self.request.exclude_modules.iter().any(|excluded| excluded == module)
+    }
+
+    /// Whether the module requires an excluded one, directly or through others.
+    fn needs_excluded(&self, module: &str) -> bool {
+        let mut pending = vec![module];
+        let mut seen = BTreeSet::new();
+        while let Some(next) = pending.pop() {
+            let Some(next) = self.jdk.modules.get(next) else { continue };
+            for required in next.info.needs() {
+                if self.is_excluded(required) {
+                    return true;
+                }
+                if seen.insert(required) {
+                    pending.push(required);
+                }
+            }
+        }
+        false
+    }
+
     fn add(&mut self, module: &str, reason: impl FnOnce() -> String) {
-        if self.request.exclude_modules.iter().any(|excluded| excluded == module) || self.app_modules.contains(module) {
+        if self.is_excluded(module) || self.app_modules.contains(module) {
             return;
         }
         let set = if self.jdk.modules.contains_key(module) { &mut self.chosen } else { &mut self.lacking };
@@ -120,7 +136,7 @@ impl Selector<'_> {
                 fail!("the JDK in {} has no module {module}", jdk.home.path.display(); "{hint}");
             }
         }
-        if request.exclude_modules.iter().any(|module| module == BASE) {
+        if self.is_excluded(BASE) {
             fail!("{BASE} cannot be excluded"; "every Java program needs it");
         }
         for module in jdk
@@ -173,7 +189,8 @@ impl Selector<'_> {
                 self.add(module, || format!("the app's module {} requires it", info.name));
                 let is_main = self.app.module.as_ref().is_some_and(|main| main.split('/').next() == Some(&info.name));
                 if is_main && self.lacking.contains_key(module) {
-                    fail!("the module {} requires {module}, which is neither in the JDK nor on the module path", info.name; "add it with --module-path");
+                    fail!("the module {} requires {module}, which is neither in the JDK nor on the module path",
+                          info.name; "add it with --module-path");
                 }
             }
         }
@@ -201,10 +218,12 @@ impl Selector<'_> {
                     continue;
                 }
                 self.add(required, || format!("{module} requires it"));
-                if self.request.exclude_modules.iter().any(|excluded| excluded == required) {
-                    fail!("{required} cannot be excluded: {module} requires it"; "exclude {module} too; it is in because {}", self.chosen[&module]);
+                if self.is_excluded(required) {
+                    fail!("{required} cannot be excluded: {module} requires it";
+                          "exclude {module} too; it is in because {}", self.chosen[&module]);
                 } else if !self.chosen.contains_key(required) {
-                    fail!("{module} requires {required}, which the JDK in {} lacks", self.jdk.home.path.display(); "{FULL_JDK}");
+                    fail!("{module} requires {required}, which the JDK in {} lacks", self.jdk.home.path.display();
+                          "{FULL_JDK}");
                 }
                 pending.push(required.to_owned());
             }
@@ -217,14 +236,23 @@ impl Selector<'_> {
             let Some(cause) = rule.triggers.iter().copied().flatten().find_map(|&trigger| self.cause(trigger)) else {
                 continue;
             };
-            let is_excluded = |module: &str| self.request.exclude_modules.iter().any(|excluded| excluded == module);
-            // What a rule adds only in doubt yields to an exclusion.
-            let needs_excluded = |module: &&str| {
-                self.jdk.modules.get(*module).is_some_and(|module| module.info.needs().any(is_excluded))
-            };
-            let wanted: Vec<&str> = rule.modules.iter().copied().filter(|module| !needs_excluded(module)).collect();
-            for module in wanted {
-                self.add(module, || format!("{}: {cause}", rule.gives));
+            for module in rule.modules {
+                // What a rule adds only in doubt yields to an exclusion.
+                if !self.needs_excluded(module) {
+                    self.add(module, || format!("{}: {cause}", rule.gives));
+                }
+            }
+        }
+    }
+
+    fn add_for_outside_tools(&mut self) {
+        // No variable reaches such an app, but a monitoring tool can still attach to it.
+        if self.request.ignore_user_options && !self.chosen.contains_key("java.management") {
+            return;
+        }
+        for (module, purpose) in FOR_OUTSIDE_TOOLS {
+            if self.jdk.modules.contains_key(*module) && !self.needs_excluded(module) {
+                self.add(module, || format!("for {purpose} that the app's user may add"));
             }
         }
     }
@@ -260,7 +288,8 @@ impl Selector<'_> {
                     } else {
                         FULL_JDK
                     };
-                    fail!("the main class {} uses {}, of the module {module}, which the JDK in {jdk} lacks", entry_point.class, class.replace('/', "."); "{hint}");
+                    fail!("the main class {} uses {}, of the module {module}, which the JDK in {jdk} lacks",
+                          entry_point.class, class.replace('/', "."); "{hint}");
                 }
             }
         }

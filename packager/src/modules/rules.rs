@@ -412,6 +412,22 @@ pub const RULES: &[Rule] = &[
     },
 ];
 
+/// What every runtime gets, each with its purpose. A host may give all its JVMs an agent, a debugger or a recording
+/// in `JAVA_TOOL_OPTIONS`, and a JVM that lacks their modules does not start.
+pub const FOR_OUTSIDE_TOOLS: &[(&str, &str)] = &[
+    ("java.instrument", "agents"),
+    ("java.logging", "agents"),
+    ("jdk.unsupported", "agents"),
+    // Agents send their data over TLS, or serve it themselves.
+    ("jdk.crypto.ec", "agents"),
+    ("jdk.httpserver", "agents"),
+    ("jdk.management", "monitoring tools"),
+    ("jdk.management.agent", "monitoring tools"),
+    ("jdk.jfr", "flight recordings"),
+    ("jdk.management.jfr", "flight recordings"),
+    ("jdk.jdwp.agent", "debuggers"),
+];
+
 /// Modules that even a full JDK lacks in some versions or on some platforms.
 pub const NOT_IN_EVERY_JDK: &[&str] = &[
     "jdk.crypto.mscapi",

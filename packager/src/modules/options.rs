@@ -1,0 +1,137 @@
+//! The JVM options that the app will start with, as far as packing can know them.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Result;
+use rpack_stub::options::{parser, split};
+use rpack_stub::settings::APPHOME;
+
+use crate::app::App;
+use crate::jdk::Jdk;
+use crate::request::Request;
+use crate::{tree, ui};
+
+/// Manifest attributes that need a module, each with the option that has the same effect.
+const ATTRIBUTES: [(&str, &str); 4] = [
+    ("Launcher-Agent-Class", "-javaagent:"),
+    ("SplashScreen-Image", "-splash:"),
+    ("Add-Opens", "--add-opens="),
+    ("Add-Exports", "--add-exports="),
+];
+
+/// The kinds of file that an option can name and that hold more options.
+#[derive(Clone, Copy)]
+enum OptionsFile {
+    Argfile,
+    VmOptionsFile,
+    Flags,
+}
+
+impl OptionsFile {
+    fn named_by(option: &str) -> Option<(Self, &str)> {
+        if let Some(path) = option.strip_prefix("-XX:VMOptionsFile=") {
+            return Some((Self::VmOptionsFile, path));
+        }
+        if let Some(path) = option.strip_prefix("-XX:Flags=") {
+            return Some((Self::Flags, path));
+        }
+        let path = option.strip_prefix('@')?;
+        if path.is_empty() || path.starts_with('@') {
+            return None;
+        }
+        Some((Self::Argfile, path))
+    }
+
+    fn words(self, text: &[u8]) -> Vec<String> {
+        let (prefix, words) = match self {
+            Self::Argfile => ("", split::argfile(text)),
+            // With an unmatched quote the JVM refuses to start, whatever modules it has.
+            Self::VmOptionsFile => ("", split::variable(text).unwrap_or_default()),
+            Self::Flags => ("-XX:", split::argfile(text)),
+        };
+        words.iter().map(|word| format!("{prefix}{word}")).collect()
+    }
+}
+
+struct Gatherer<'a> {
+    app: &'a App,
+    options: Vec<String>,
+    /// The options whose file was read. A file may name itself.
+    expanded: BTreeSet<String>,
+}
+
+/// The app's options, the JDK's built-in ones, and the manifest's attributes written as options. Each is one word.
+pub fn gather(request: &Request, app: &App, jdk: &Jdk) -> Result<Vec<String>> {
+    let mut gatherer = Gatherer { app, options: Vec::new(), expanded: BTreeSet::new() };
+    for launcher in &request.launchers {
+        let words = launcher.jvm_options.iter().flat_map(|option| split::option(option.as_bytes()));
+        gatherer.add(words.map(|word| word.to_string()).collect())?;
+    }
+    if !request.ignore_user_options {
+        gatherer.add_included_vmoptions()?;
+    }
+    gatherer.add(jdk.base_text("jdk/internal/vm/options")?.split_whitespace().map(str::to_owned).collect())?;
+
+    let mut options = gatherer.options;
+    for (attribute, option) in ATTRIBUTES {
+        let values = app.manifest.get(attribute).unwrap_or_default();
+        options.extend(values.split_whitespace().map(|value| format!("{option}{value}")));
+    }
+    Ok(options)
+}
+
+impl Gatherer<'_> {
+    fn add(&mut self, words: Vec<String>) -> Result<()> {
+        for word in words {
+            if let Some((kind, path)) = OptionsFile::named_by(&word) {
+                if !self.expanded.insert(word.clone()) {
+                    continue;
+                }
+                match self.read(path)? {
+                    Some(text) => self.add(kind.words(&text))?,
+                    None => ui::warn(format_args!(
+                        "the file of the JVM option {word} is neither in the app nor on this machine; \
+                         if its options need modules, name those with --add-modules"
+                    )),
+                }
+            } else if let Some(option) = self.options.last_mut()
+                && parser::takes_value(option.as_bytes())
+            {
+                *option = format!("{option}={word}");
+            } else {
+                self.options.push(word);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_included_vmoptions(&mut self) -> Result<()> {
+        for (path, file) in &self.app.files.files {
+            if path.contains('/') || !tree::has_extension(path, &["vmoptions"]) {
+                continue;
+            }
+            match split::vmoptions(&file.content.bytes()?, path) {
+                Ok(words) => self.add(words.iter().map(|word| word.text.to_string()).collect())?,
+                Err(cause) => ui::warn(format_args!("a launcher will refuse the included {cause}")),
+            }
+        }
+        Ok(())
+    }
+
+    /// A relative path counts from wherever the app is started: in its home, or here.
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let portable = path.replace('\\', "/");
+        let from_home = portable.strip_prefix(APPHOME).unwrap_or(&portable);
+        if !portable.starts_with('/')
+            && let Some(place) = tree::normalize(from_home.trim_start_matches('/'))
+            && let Some(file) = self.app.files.files.get(&place)
+        {
+            return Ok(Some(file.content.bytes()?.into_owned()));
+        }
+        if !Path::new(path).is_file() {
+            return Ok(None);
+        }
+        Ok(fs_err::read(path).ok())
+    }
+}

@@ -127,7 +127,7 @@ fn a_trimmed_and_compressed_runtime_is_a_source_too() {
 #[test]
 fn a_module_that_the_jdk_lacks_is_an_error_only_if_it_is_surely_needed() {
     let sandbox = Sandbox::new();
-    let base_only = sandbox.pack([sandbox.hello(), "-o", "base"]).path.join("jre");
+    let base_only = sandbox.pack([sandbox.hello(), "--ignore-user-options", "-o", "base"]).path.join("jre");
     let pack = |jar: Jar, more: &[&str]| {
         sandbox.rpack().arg(jar.save(sandbox.path("app.jar"))).arg("--jdk").arg(&base_only).args(more).run()
     };

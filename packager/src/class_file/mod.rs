@@ -107,7 +107,8 @@ impl<'a> ClassFile<'a> {
         Some(Self { bytes, java, constants, after_constants: bytes.len() - reader.0.len() })
     }
 
-    fn constant(&self, index: u16) -> Option<(u8, Reader<'a>)> {
+    /// A constant's tag, and a reader of what follows it.
+    pub fn constant(&self, index: u16) -> Option<(u8, Reader<'a>)> {
         let offset = *self.constants.get(usize::from(index)).filter(|&&offset| offset != 0)? as usize;
         Some((self.bytes[offset], Reader(&self.bytes[offset + 1..])))
     }
@@ -141,6 +142,23 @@ impl<'a> ClassFile<'a> {
         let indexes = (1..self.constants.len()).filter_map(|index| u16::try_from(index).ok());
         let classes = indexes.filter(|&index| self.constant(index).is_some_and(|(tag, _)| tag == CLASS));
         classes.filter_map(|index| self.name(index)).filter(|name| !name.starts_with('['))
+    }
+
+    /// The class, name and descriptor in a field or method constant.
+    pub fn member(&self, index: u16) -> Option<(&'a str, &'a str, &'a str)> {
+        const MEMBER_TAGS: std::ops::RangeInclusive<u8> = 9..=11;
+        let (tag, mut member) = self.constant(index)?;
+        if !MEMBER_TAGS.contains(&tag) {
+            return None;
+        }
+        let class = self.name(member.u16()?)?;
+        let (_, mut name_and_type) = self.constant(member.u16()?)?;
+        Some((class, self.text(name_and_type.u16()?)?, self.text(name_and_type.u16()?)?))
+    }
+
+    /// The class, name and descriptor of each field and method that this class uses.
+    pub fn used_members(&self) -> impl Iterator<Item = (&'a str, &'a str, &'a str)> {
+        (1..self.constants.len()).filter_map(|index| self.member(u16::try_from(index).ok()?))
     }
 
     pub fn attributes(&self, reader: &mut Reader<'a>) -> Option<Vec<Attribute<'a>>> {

@@ -12,7 +12,7 @@ use crate::error::fail;
 use crate::jdk::Jdk;
 use crate::jdk::choose::{self, Need};
 use crate::modules::{self, Selection};
-use crate::output::{STAGING, app_folder};
+use crate::output::EarlierOutput;
 use crate::request::naming::About;
 use crate::request::{Job, Request};
 use crate::target::Os;
@@ -30,12 +30,8 @@ pub struct Analysis<'a> {
 }
 
 pub fn analyse(job: &Job) -> Result<Vec<Analysis<'_>>> {
-    let output = dunce::canonicalize(&job.output).ok();
-    // An included folder may hold the output folder, or even be it.
-    let is_output = |path: &Path| {
-        let in_output = path.parent() == output.as_deref();
-        Some(path) == output.as_deref() || (in_output && (path.ends_with(STAGING) || app_folder::is_app(path)))
-    };
+    let earlier_output = EarlierOutput::in_folder(&job.output, job.checksums);
+    let is_output = |path: &Path| earlier_output.contains(path);
     let mut scanner = Scanner::new(modules::interests());
     let apps: Vec<App> =
         job.requests.iter().map(|request| App::read(request, &mut scanner, &is_output)).collect::<Result<_>>()?;

@@ -53,6 +53,13 @@ mod platform {
         Ok(Some(fs_err::metadata(path)?.permissions().mode() & 0o100 != 0))
     }
 
+    /// Whether nobody but its owner may read the file, or look into the folder.
+    pub fn is_private(path: &Path) -> io::Result<bool> {
+        let metadata = fs_err::metadata(path)?;
+        let for_others = if metadata.is_dir() { 0o011 } else { 0o044 };
+        Ok(metadata.permissions().mode() & for_others == 0)
+    }
+
     /// Swaps two paths in one step, where the file system can.
     pub fn exchange(one: &Path, other: &Path) -> bool {
         renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE).is_ok()
@@ -81,6 +88,11 @@ mod platform {
 
     pub fn is_executable(_: &Path) -> io::Result<Option<bool>> {
         Ok(None)
+    }
+
+    /// All of a user's files are private by default here, so that says nothing about one of them.
+    pub fn is_private(_: &Path) -> io::Result<bool> {
+        Ok(false)
     }
 
     pub fn exchange(_: &Path, _: &Path) -> bool {

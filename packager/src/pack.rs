@@ -1,8 +1,8 @@
 //! The second half of the pipeline: link → layout → formats, for all targets at once. Nothing is
 //! published until everything has been made.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -41,13 +41,13 @@ pub fn pack(job: &Job) -> Result<Report> {
     let packers: Vec<_> = analyses.iter().map(|analysis| Packer::new(job, analysis, &folder)).collect::<Result<_>>()?;
     let staged = packers.into_par_iter().map(Packer::stage).collect::<Result<Vec<_>>>().or_else(with_hint_if_full)?;
 
-    let about = &analyses[0].about;
-    let mut report =
-        Report { name: about.name.clone(), version: about.version.clone(), outputs: Vec::new(), extras: Vec::new() };
-    let mut digests = Vec::new();
+    let mut report = Report::new(&analyses);
+    let mut digests = BTreeMap::new();
+    let mut replaced_files = BTreeSet::new();
     for staged in staged.into_iter().flatten() {
         if let Some((previous, displaced)) = &staged.replaces {
             previous.set_aside(displaced)?;
+            replaced_files.extend(previous.written().iter().map(|file| tree::join(&staged.name, file)));
         }
         folder.publish(&staged.path, &staged.name)?;
         match staged.output {
@@ -58,7 +58,7 @@ pub fn pack(job: &Job) -> Result<Report> {
     }
     if let Some(earlier) = earlier_checksums {
         let staged = folder.staging().join(checksums::NAME);
-        Content::from(earlier.text_with(digests, &folder.path)).save(&staged, false)?;
+        Content::from(earlier.text_with(&digests, &replaced_files)).save(&staged, false)?;
         folder.publish(&staged, checksums::NAME)?;
         report.extras.push(folder.path.join(checksums::NAME).display().to_string());
     }
@@ -211,9 +211,19 @@ impl<'a> Packer<'a> {
             modules: self.analysis.modules.keys().cloned().collect(),
             glibc: package.needs.as_ref().map(|needs| format!("{}.{}", needs.glibc.0, needs.glibc.1)),
         };
-        let to_sum = files.into_par_iter().filter(|_| self.job.checksums);
-        let checksums =
-            to_sum.map(|(name, content)| Ok((name, sha256::of_content(&content)?))).collect::<Result<_>>()?;
+        let checksums = if self.job.checksums { checksums_of(&name, &path, &files)? } else { Vec::new() };
         Ok(Staged { path, name, output: Some(output), replaces, checksums })
     }
+}
+
+/// The digests of `files`, whose paths begin with `name`, as they lie in `staged`: an edited one may have stayed.
+fn checksums_of(name: &str, staged: &Path, files: &[(String, Content)]) -> Result<Vec<(String, String)>> {
+    let checksum = |(file, _): &(String, Content)| {
+        let path = match file[name.len()..].strip_prefix('/') {
+            Some(in_folder) => staged.join(in_folder),
+            None => staged.to_owned(),
+        };
+        Ok((file.clone(), sha256::of_content(&Content::from_disk(&path)?)?))
+    };
+    files.par_iter().map(checksum).collect()
 }

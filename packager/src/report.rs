@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::analysis::Analysis;
+use crate::app::class_path::OutsideFolder;
 use crate::formats::Format;
 use crate::target::Target;
 use crate::ui;
@@ -16,6 +18,9 @@ pub struct Report {
     /// Bills of materials and checksums.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub extras: Vec<String>,
+    /// Listed since the user may not know that they ship.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outside_folders: Vec<OutsideFolder>,
 }
 
 #[derive(Serialize)]
@@ -33,6 +38,26 @@ pub struct Output {
     pub glibc: Option<String>,
 }
 
+impl Report {
+    /// With no outputs yet. There is an analysis for each target.
+    pub fn new(analyses: &[Analysis<'_>]) -> Self {
+        let mut outside_folders = Vec::new();
+        for folder in analyses.iter().flat_map(|analysis| &analysis.app.outside_folders) {
+            if !outside_folders.contains(folder) {
+                outside_folders.push(folder.clone());
+            }
+        }
+        let about = &analyses[0].about;
+        Self {
+            name: about.name.clone(),
+            version: about.version.clone(),
+            outputs: Vec::new(),
+            extras: Vec::new(),
+            outside_folders,
+        }
+    }
+}
+
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let bold = anstyle::Style::new().bold();
@@ -47,6 +72,16 @@ impl fmt::Display for Report {
             let (path, size) = (output.launcher.as_ref().unwrap_or(&output.path), ui::megabytes(output.bytes));
             writeln!(out, "  {bold}{path}{bold:#}  {size}, {}, Java {}{modules}{glibc}", output.target, output.java)?;
         }
-        self.extras.iter().try_for_each(|path| writeln!(out, "  {path}"))
+        for path in &self.extras {
+            writeln!(out, "  {path}")?;
+        }
+        if !self.outside_folders.is_empty() {
+            writeln!(out, "A Class-Path brought in these folders from outside the app:")?;
+        }
+        for OutsideFolder { source, path, files } in &self.outside_folders {
+            let plural = if *files == 1 { "" } else { "s" };
+            writeln!(out, "  {source}  {files} file{plural}, as {path}")?;
+        }
+        Ok(())
     }
 }

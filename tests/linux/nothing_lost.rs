@@ -1,5 +1,8 @@
 //! Output appears whole or not at all, and rpack replaces only what it made.
 
+mod others_files;
+mod secrets;
+
 use std::fs;
 use std::time::Duration;
 

@@ -10,9 +10,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rayon::prelude::*;
+use serde::Serialize;
 
 use super::jar::Jar;
-use super::loose_files::LooseFiles;
+use super::loose_files::{LooseFiles, Origin};
 use super::manifest::Manifest;
 use super::scan::{Scan, Scanner};
 use crate::error::{Hint, fail};
@@ -29,9 +30,19 @@ pub struct Code {
     pub scan: Arc<Scan>,
 }
 
+/// A folder that lies outside the app's own, and ships only because a `Class-Path` names it.
+#[derive(Clone, PartialEq, Eq, Serialize)]
+pub struct OutsideFolder {
+    pub source: String,
+    /// From the app's home.
+    pub path: String,
+    pub files: usize,
+}
+
 pub struct ClassPath<'a> {
     scanner: &'a mut Scanner,
-    loose_files: &'a LooseFiles<'a>,
+    pub loose_files: LooseFiles<'a>,
+    pub outside_folders: Vec<OutsideFolder>,
     /// In the order in which Java searches them.
     pub code: Vec<Code>,
     /// Places that a manifest names and that stay empty.
@@ -48,9 +59,20 @@ pub struct ClassPath<'a> {
 }
 
 impl<'a> ClassPath<'a> {
-    pub fn new(scanner: &'a mut Scanner, loose_files: &'a LooseFiles<'a>) -> Self {
-        let (code, gaps, files, rewrites, places, taken, visited, missing) = Default::default();
-        Self { scanner, loose_files, code, gaps, files, rewrites, places, taken, visited, missing }
+    pub fn new(scanner: &'a mut Scanner, loose_files: LooseFiles<'a>) -> Self {
+        Self {
+            scanner,
+            loose_files,
+            outside_folders: Vec::new(),
+            code: Vec::new(),
+            gaps: Vec::new(),
+            files: Tree::default(),
+            rewrites: Vec::new(),
+            places: HashMap::new(),
+            taken: HashSet::new(),
+            visited: HashSet::new(),
+            missing: Vec::new(),
+        }
     }
 
     /// Adds these in `folder`, and returns their places. Those that are in the app already are left out.
@@ -70,7 +92,13 @@ impl<'a> ClassPath<'a> {
             // Java resolves the links of what it is given, but not of what manifests name.
             let mut pending = vec![Code { source: real.clone(), path, scan: scan? }];
             while let Some(code) = pending.pop() {
-                if self.visited.insert(code.path.clone()) {
+                if !self.visited.insert(code.path.clone()) {
+                    continue;
+                }
+                if code.source.is_dir() {
+                    let is_given = code.source == *real;
+                    self.add_folder(code, is_given, &real_paths[0])?;
+                } else {
                     pending.extend(self.visit(code, follow_manifests)?.into_iter().rev());
                 }
             }
@@ -111,7 +139,27 @@ impl<'a> ClassPath<'a> {
         Ok(places.find(|place| self.taken.insert(place.to_lowercase())).unwrap_or_default())
     }
 
-    /// Ships `code`, and returns what its manifest names.
+    /// The folder of `first`, which is the main jar if there is one, counts as the app's own.
+    fn add_folder(&mut self, code: Code, is_given: bool, first: &Path) -> Result<()> {
+        let real = dunce::canonicalize(&code.source)?;
+        let origin = if is_given {
+            Origin::Option
+        } else if real.starts_with(first.with_file_name("")) {
+            Origin::ManifestWithin(first)
+        } else {
+            Origin::ManifestOutside
+        };
+        let files = self.loose_files.read(&real, &code.path, origin)?;
+        if matches!(origin, Origin::ManifestOutside) {
+            let source = real.display().to_string();
+            self.outside_folders.push(OutsideFolder { source, path: code.path.clone(), files: files.files.len() });
+        }
+        self.files.graft("", files)?;
+        self.code.push(code);
+        Ok(())
+    }
+
+    /// Ships the jar `code`, and returns what its manifest names.
     fn visit(&mut self, code: Code, follow_manifest: bool) -> Result<Vec<Code>> {
         let class_path = code.scan.manifest.get("Class-Path").filter(|_| follow_manifest).unwrap_or_default();
         let (mut named, mut entries) = (Vec::new(), Vec::new());
@@ -119,9 +167,7 @@ impl<'a> ClassPath<'a> {
             entries.extend(self.place_entry(&code, entry, &mut named)?);
         }
 
-        if code.source.is_dir() {
-            self.files.graft("", self.loose_files.read(&code.source, &code.path)?)?;
-        } else if entries.iter().eq(class_path.split_ascii_whitespace()) {
+        if entries.iter().eq(class_path.split_ascii_whitespace()) {
             self.files.put(&code.path, Content::from_disk(&code.source)?);
         } else if code.scan.is_signed {
             fail!("{} is signed, and its Class-Path leads out of the app: {class_path}", code.source.display();

@@ -1,28 +1,137 @@
 //! Reads the files that ship outside jars: those that are included, and those of class folders.
+//!
+//! Everybody can read a packed app. So a file that only its owner may read, which is how people keep
+//! passwords and keys, does not ship just because it lies in a folder.
 
-use std::path::Path;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::scan::{JAR_EXTENSIONS, NATIVE_EXTENSIONS};
 use crate::request::Request;
-use crate::tree::Tree;
+use crate::tree::{self, Tree};
+use crate::{host, ui};
+
+const MOST_LISTED: usize = 10;
+
+/// What put a file or folder into the app.
+#[derive(Clone, Copy)]
+pub enum Origin<'a> {
+    /// The user named it.
+    Option,
+    /// The `Class-Path` of this jar names a folder below the app's own.
+    ManifestWithin(&'a Path),
+    /// A `Class-Path` names a folder elsewhere.
+    ManifestOutside,
+}
 
 pub struct LooseFiles<'a> {
     request: &'a Request,
     /// Tells rpack's own output, which a folder may hold.
     is_output: &'a dyn Fn(&Path) -> bool,
+    /// The real paths of all that the user named.
+    named: HashSet<PathBuf>,
+    /// The private files that were left out, by the places that they would have had.
+    withheld: BTreeMap<String, PathBuf>,
 }
 
 impl<'a> LooseFiles<'a> {
     pub fn new(request: &'a Request, is_output: &'a dyn Fn(&Path) -> bool) -> Self {
-        Self { request, is_output }
+        let included = request.includes.iter().map(|include| &include.source);
+        let named = included.chain(&request.class_path).filter_map(|path| dunce::canonicalize(path).ok()).collect();
+        Self { request, is_output, named, withheld: BTreeMap::new() }
     }
 
     /// A file as `place`, or a folder's files below `place`.
-    pub fn read(&self, source: &Path, place: &str) -> Result<Tree> {
+    pub fn read(&mut self, source: &Path, place: &str, origin: Origin<'_>) -> Result<Tree> {
         let mut files = Tree::from_disk(source, place, self.is_output)?;
+        if source.is_dir() {
+            self.withhold_private(&mut files, &dunce::canonicalize(source)?, origin)?;
+        }
         // Servers and script engines tell by a file's date whether what they compiled from it is stale.
         files.keep_dates(self.request.latest_date)?;
         Ok(files)
     }
+
+    fn withhold_private(&mut self, files: &mut Tree, folder: &Path, origin: Origin<'_>) -> Result<()> {
+        let origin = if self.named.contains(folder) { Origin::Option } else { origin };
+        let private = private_files(files, folder, origin)?;
+        // With a umask of 077 every file is private, and the modes single out no secret.
+        let is_all_private = private.len() == files.files.len();
+        let ships_whole = match origin {
+            Origin::Option => is_all_private,
+            Origin::ManifestWithin(jar) => is_all_private && host::is_private(jar)?,
+            Origin::ManifestOutside => false,
+        };
+        if ships_whole {
+            if !private.is_empty() {
+                let folder = folder.display();
+                ui::note(format_args!("only you may read the files in {folder}; in the app, everybody may"));
+            }
+            return Ok(());
+        }
+        for (place, source) in private {
+            if !is_code(&place) && !self.is_named(&place, &source) {
+                files.files.remove(&place);
+                self.withheld.insert(place, source);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_named(&self, place: &str, source: &Path) -> bool {
+        let names_place = |config: &String| tree::normalize(&config.replace('\\', "/")).as_deref() == Some(place);
+        self.request.config.iter().any(names_place)
+            || dunce::canonicalize(source).is_ok_and(|real| self.named.contains(&real))
+    }
+
+    /// `shipped` are all the app's files. Another option may have put one there that was left out at first.
+    pub fn warn_of_withheld(&self, shipped: &Tree) {
+        let missing: Vec<_> = self.withheld.iter().filter(|(place, _)| !shipped.files.contains_key(*place)).collect();
+        let Some((place, source)) = missing.first() else { return };
+        let mut list = String::new();
+        for (_, source) in missing.iter().take(MOST_LISTED) {
+            list += &format!("\n  {}", source.display());
+        }
+        if missing.len() > MOST_LISTED {
+            list += &format!("\n  and {} more", missing.len() - MOST_LISTED);
+        }
+        ui::warn(format_args!(
+            "these files are left out, since only their owner may read them:{list}\n\
+             To ship one, make it readable for all, or name it: --include '{}={place}'",
+            source.display()
+        ));
+    }
+}
+
+/// Each with its place and its source. A file in a private folder is private too.
+fn private_files(files: &Tree, folder: &Path, origin: Origin<'_>) -> Result<Vec<(String, PathBuf)>> {
+    // Who names a folder has decided about the folder itself.
+    let is_judged = |path: &&Path| path.starts_with(folder) && !(*path == folder && matches!(origin, Origin::Option));
+    let mut open_folders = HashSet::new();
+    let mut private = Vec::new();
+    for (place, file) in &files.files {
+        let Some(source) = file.content.disk_path() else { continue };
+        for path in source.ancestors().take_while(is_judged) {
+            if open_folders.contains(path) {
+                continue;
+            }
+            if host::is_private(path)? {
+                private.push((place.clone(), source.to_owned()));
+                break;
+            }
+            if path != source {
+                open_folders.insert(path);
+            }
+        }
+    }
+    Ok(private)
+}
+
+/// Build tools and downloaders often leave code private, by way of a temporary file, and the app needs it.
+fn is_code(place: &str) -> bool {
+    tree::has_extension(place, &JAR_EXTENSIONS)
+        || tree::has_extension(place, &NATIVE_EXTENSIONS)
+        || tree::has_extension(place, &["class"])
 }

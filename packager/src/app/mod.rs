@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use class_path::{ClassPath, Code};
-use loose_files::LooseFiles;
+use class_path::{ClassPath, Code, OutsideFolder};
+use loose_files::{LooseFiles, Origin};
 use manifest::Manifest;
 use scan::{Findings, JAR_EXTENSIONS, Scanner};
 
@@ -38,6 +38,7 @@ pub struct App {
     /// The main jar's.
     pub manifest: Manifest,
     pub files: Tree,
+    pub outside_folders: Vec<OutsideFolder>,
     pub findings: Findings,
 }
 
@@ -51,12 +52,11 @@ impl App {
         let on_module_path: Vec<PathBuf> =
             main_jar().filter(|_| as_module).chain(request.module_path.iter().cloned()).collect();
 
-        let loose_files = LooseFiles::new(request, is_output);
-        let mut gathered = ClassPath::new(scanner, &loose_files);
+        let mut gathered = ClassPath::new(scanner, LooseFiles::new(request, is_output));
         let class_path = gathered.add(&on_class_path, "lib", true)?;
         let module_path = gathered.add(&on_module_path, "lib/modules", false)?;
         gathered.rewrite_manifests()?;
-        let ClassPath { code, gaps, mut files, .. } = gathered;
+        let ClassPath { code, gaps, mut files, mut loose_files, outside_folders, .. } = gathered;
         let Some(first) = code.first() else {
             misuse!("there is no jar to pack"; "name the app's jar, or give its modules with --module-path");
         };
@@ -69,11 +69,12 @@ impl App {
         // Agents and plug-ins come as included files, and need their modules too.
         let mut included_jars = Vec::new();
         for include in &request.includes {
-            let included = loose_files.read(&include.source, &include.destination)?;
+            let included = loose_files.read(&include.source, &include.destination, Origin::Option)?;
             let jars = included.files.iter().filter(|(path, _)| tree::has_extension(path, &JAR_EXTENSIONS));
             included_jars.extend(jars.filter_map(|(_, file)| file.content.disk_path().map(Path::to_owned)));
             files.graft("", included)?;
         }
+        loose_files.warn_of_withheld(&files);
         let included_scans = scanner.scan_all(&included_jars).into_iter().filter_map(|scan| {
             scan.inspect_err(|error| {
                 crate::ui::warn(format_args!(
@@ -85,7 +86,17 @@ impl App {
         });
         let scans: Vec<_> = code.iter().map(|code| code.scan.clone()).chain(included_scans).collect();
         let findings = scans.par_iter().map(|scan| scan.findings.clone()).reduce(Findings::default, Findings::merged);
-        Ok(Self { code, class_path, module_path, gaps, module: request.module.clone(), manifest, files, findings })
+        Ok(Self {
+            code,
+            class_path,
+            module_path,
+            gaps,
+            module: request.module.clone(),
+            manifest,
+            files,
+            outside_folders,
+            findings,
+        })
     }
 
     pub fn on_module_path(&self) -> &[Code] {

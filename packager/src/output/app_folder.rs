@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rayon::prelude::*;
+use rpack_stub::retry::while_held;
 use walkdir::WalkDir;
 
 use crate::error::fail;
@@ -14,11 +15,16 @@ use crate::layout::{Package, bundle};
 use crate::tree::{self, Content, Tree};
 use crate::ui;
 
+/// Between an app folder's name and a number, it names the folder that saves the edited files.
+const EDITED: &str = ".edited-";
+
 /// The app that is there now. Paths are from its root.
 #[derive(Default)]
 pub struct Previous {
     root: PathBuf,
     recipe: String,
+    /// All files that rpack wrote.
+    written: Vec<String>,
     /// The files that are as rpack wrote them.
     intact: BTreeMap<String, Content>,
     edited: BTreeSet<PathBuf>,
@@ -36,6 +42,19 @@ pub fn is_app(folder: &Path) -> bool {
     inventory_path(folder).is_some()
 }
 
+/// Whether this is an app, the files that were saved from one, or a target's folder that holds only those.
+pub fn is_from_packing(folder: &Path) -> bool {
+    let is_app_or_edits = |path: &Path| is_app(path) || holds_edits(path);
+    let entries: Vec<PathBuf> =
+        fs_err::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    is_app_or_edits(folder) || (!entries.is_empty() && entries.iter().all(|entry| is_app_or_edits(entry)))
+}
+
+fn holds_edits(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    name.rsplit_once(EDITED).is_some_and(|(_, number)| number.parse::<u32>().is_ok())
+}
+
 impl Previous {
     pub fn read(root: &Path) -> Result<Self> {
         let mut previous = Self { root: root.to_owned(), ..Self::default() };
@@ -47,9 +66,11 @@ impl Previous {
         let Some((inventory, own)) =
             own.and_then(|own| Some((Inventory::parse(&fs_err::read_to_string(root.join(&own)).ok()?)?, own)))
         else {
-            fail!("{} exists, and rpack did not make it", root.display(); "move it away, or choose another folder with -o or another --name");
+            fail!("{} exists, and rpack did not make it", root.display();
+                  "move it away, or choose another folder with -o or another --name");
         };
         previous.recipe = inventory.recipe;
+        previous.written = inventory.digests.keys().cloned().collect();
 
         let mut listed = Vec::new();
         for entry in WalkDir::new(root).min_depth(1) {
@@ -81,12 +102,17 @@ impl Previous {
         Ok(previous)
     }
 
+    pub fn written(&self) -> &[String] {
+        &self.written
+    }
+
     /// Refuses to replace the folder if the app is to be made from files in it.
     pub fn check_holds_no_input(&self, inputs: &Tree, jdk: &Path) -> Result<()> {
         let Ok(real) = dunce::canonicalize(&self.root) else { return Ok(()) };
         let sources = inputs.files.values().filter_map(|file| file.content.disk_path());
         if let Some(input) = sources.chain([jdk]).find(|source| source.starts_with(&real)) {
-            fail!("{} lies in {}, which packing would replace", input.display(), self.root.display(); "choose another folder with -o");
+            fail!("{} lies in {}, which packing would replace", input.display(), self.root.display();
+                  "choose another folder with -o");
         }
         Ok(())
     }
@@ -114,7 +140,7 @@ impl Previous {
         for path in self.added.iter().chain(&self.edited) {
             let destination = staged.join(path);
             if is_options_file(path) && destination.is_file() {
-                fs_err::remove_file(&destination)?;
+                while_held(|| fs_err::remove_file(&destination))?;
             }
             // A bundle's seal allows no other file.
             let belongs = !package.shape.is_bundle && (self.added.contains(path) || is_options_file(path));
@@ -135,7 +161,7 @@ impl Previous {
     /// Saves files of the old app in a new folder beside it.
     pub fn set_aside(&self, displaced: &[PathBuf]) -> Result<()> {
         let name = self.root.file_name().unwrap_or_default().to_string_lossy();
-        let mut folders = (1..).map(|number| self.root.with_file_name(format!("{name}.edited-{number}")));
+        let mut folders = (1..).map(|number| self.root.with_file_name(format!("{name}{EDITED}{number}")));
         let Some(folder) = folders.find(|folder| !folder.exists()).filter(|_| !displaced.is_empty()) else {
             return Ok(());
         };

@@ -3,19 +3,19 @@
 
 pub mod app_folder;
 pub mod checksums;
+mod recognise;
 
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use memchr::memmem;
+use rpack_stub::retry::while_held;
 
 use crate::error::{Hint, fail};
-use crate::formats::MARK;
 use crate::{host, ui};
 
 /// Runs into one folder take turns, so the name can be fixed, and the next run finds what a killed one left.
-pub const STAGING: &str = ".rpack-staging";
+const STAGING: &str = ".rpack-staging";
 const REPLACED: &str = "replaced";
 
 pub struct OutputFolder {
@@ -64,11 +64,11 @@ impl OutputFolder {
             for entry in fs_err::read_dir(replaced.join(&parent)).into_iter().flatten().flatten() {
                 let place = self.path.join(&parent).join(entry.file_name());
                 if app_folder::is_app(&entry.path()) && !place.exists() {
-                    fs_err::rename(entry.path(), place)?;
+                    rename(&entry.path(), &place)?;
                 }
             }
         }
-        match fs_err::remove_dir_all(self.staging()) {
+        match while_held(|| fs_err::remove_dir_all(self.staging())) {
             Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
             _ => Ok(()),
         }
@@ -77,8 +77,9 @@ impl OutputFolder {
     /// Refuses a file at `name` that rpack did not make.
     pub fn check_replaceable(&self, name: &str) -> Result<()> {
         let path = self.path.join(name);
-        if path.symlink_metadata().is_ok() && !(path.is_file() && has_mark(&path)?) {
-            fail!("{} exists, and rpack did not make it", path.display(); "move it away, or choose another folder with -o");
+        if path.symlink_metadata().is_ok() && !recognise::is_ours(&path)? {
+            fail!("{} exists, and rpack did not make it", path.display();
+                  "move it away, or choose another folder with -o");
         }
         Ok(())
     }
@@ -89,14 +90,14 @@ impl OutputFolder {
         fs_err::create_dir_all(place.with_file_name(""))?;
         let replace = || {
             if !place.is_dir() {
-                return fs_err::rename(staged, &place);
+                return rename(staged, &place);
             } else if host::exchange(staged, &place) {
                 return Ok(());
             }
             let aside = self.staging().join(REPLACED).join(name);
             fs_err::create_dir_all(aside.with_file_name(""))?;
-            fs_err::rename(&place, &aside)?;
-            fs_err::rename(staged, &place)
+            rename(&place, &aside)?;
+            rename(staged, &place)
         };
         replace()
             .with_context(|| format!("cannot replace {}", place.display()))
@@ -114,13 +115,35 @@ impl Drop for OutputFolder {
     }
 }
 
-fn has_mark(path: &Path) -> Result<bool> {
-    let (mut file, mut window) = (fs_err::File::open(path)?, Vec::new());
-    while Read::by_ref(&mut file).take(1 << 18).read_to_end(&mut window)? > 0 {
-        if memmem::find(&window, MARK.as_bytes()).is_some() {
-            return Ok(true);
-        }
-        window.drain(..window.len().saturating_sub(MARK.len()));
+fn rename(from: &Path, to: &Path) -> std::io::Result<()> {
+    while_held(|| fs_err::rename(from, to))
+}
+
+/// What earlier runs left in the output folder. An included folder may hold that folder, or even be it,
+/// and none of this may be packed again.
+pub struct EarlierOutput {
+    /// A real path, or `None` while there is no such folder.
+    folder: Option<PathBuf>,
+    writes_checksums: bool,
+}
+
+impl EarlierOutput {
+    pub fn in_folder(folder: &Path, writes_checksums: bool) -> Self {
+        Self { folder: dunce::canonicalize(folder).ok(), writes_checksums }
     }
-    Ok(false)
+
+    /// `path` is a real path.
+    pub fn contains(&self, path: &Path) -> bool {
+        let Some(folder) = self.folder.as_deref() else { return false };
+        if path == folder {
+            return true;
+        }
+        if path.parent() != Some(folder) {
+            return false;
+        }
+        if path.is_dir() {
+            return path.ends_with(STAGING) || app_folder::is_from_packing(path);
+        }
+        (self.writes_checksums && path.ends_with(checksums::NAME)) || recognise::is_ours(path).unwrap_or(false)
+    }
 }

@@ -24,14 +24,14 @@ const ATTRIBUTES: [(&str, &str); 4] = [
 #[derive(Clone, Copy)]
 enum OptionsFile {
     Argfile,
-    VmOptionsFile,
+    VmOptions,
     Flags,
 }
 
 impl OptionsFile {
     fn named_by(option: &str) -> Option<(Self, &str)> {
         if let Some(path) = option.strip_prefix("-XX:VMOptionsFile=") {
-            return Some((Self::VmOptionsFile, path));
+            return Some((Self::VmOptions, path));
         }
         if let Some(path) = option.strip_prefix("-XX:Flags=") {
             return Some((Self::Flags, path));
@@ -47,7 +47,7 @@ impl OptionsFile {
         let (prefix, words) = match self {
             Self::Argfile => ("", split::argfile(text)),
             // With an unmatched quote the JVM refuses to start, whatever modules it has.
-            Self::VmOptionsFile => ("", split::variable(text).unwrap_or_default()),
+            Self::VmOptions => ("", split::variable(text).unwrap_or_default()),
             Self::Flags => ("-XX:", split::argfile(text)),
         };
         words.iter().map(|word| format!("{prefix}{word}")).collect()

@@ -37,8 +37,8 @@ fn the_json_report_is_all_that_is_on_stdout() {
     let output = &report["outputs"][0];
     assert_eq!((&report["name"], &report["version"]), (&"hi".into(), &"2.0".into()));
     assert_eq!(
-        (&output["format"], &output["path"], &output["modules"]),
-        (&"dir".into(), &"./out/hi".into(), &["java.base"].into())
+        (&output["format"], &output["path"], &output["modules"][0]),
+        (&"dir".into(), &"./out/hi".into(), &"java.base".into())
     );
     assert_eq!(output["bytes"], crate::support::size_of_folder(&sandbox.path("out/hi")));
     assert!(output["java"].as_str().unwrap().starts_with(&format!("{}.", Jdk::newest().feature)));

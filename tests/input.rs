@@ -176,3 +176,44 @@ fn an_app_in_spring_boots_layout_gets_its_libraries_modules() {
     assert_eq!(sandbox.command(sandbox.pack(["shop-1.0.jar"]).launcher).run().ok(), "true\ntrue\ntrue\n");
     assert!(sandbox.try_pack(["inspect", "shop-1.0.jar"]).ok().starts_with("shop 1.0 (com.shop.shop)"));
 }
+
+#[test]
+fn the_app_is_named_after_its_own_jar_and_not_a_library() {
+    let sandbox = Sandbox::new();
+    let sources = [
+        ("module-info.java", "module shop {}"),
+        ("shop/Main.java", "package shop; public class Main { public static void main(String[] a) {} }"),
+    ];
+    let classes = sandbox.compile(Jdk::newest(), &[], &sources);
+    let shop = Jar::default().attribute("Main-Class", "shop.Main").attribute("Implementation-Version", "3.0");
+    let shop = shop.folder(&classes);
+    shop.save(sandbox.path("lib/shop-2.0.jar"));
+    shop.save(sandbox.path("shop.jar"));
+    Jar::default().entry("a", "a").save(sandbox.path("lib/guava-33.1.jar"));
+    for (args, version) in [
+        ("lib/shop-2.0.jar --module shop --class-path lib/guava-33.1.jar", "2.0"),
+        ("lib/shop-2.0.jar --module shop --class-path lib/*", "2.0"),
+        ("shop.jar --module shop --class-path lib/guava-33.1.jar", "3.0"),
+        ("--class-path lib/* --main-class shop.Main", "2.0"),
+    ] {
+        let summary = sandbox.try_pack(args.split(' ')).ok();
+        assert!(summary.starts_with(&format!("Packed shop {version} ")), "{args}: {summary}");
+        sandbox.command(sandbox.path("dist/shop/shop")).run().ok();
+    }
+}
+
+#[test]
+fn no_jar_gets_a_path_that_java_cannot_read_from() {
+    let sandbox = Sandbox::new();
+    let jar = Jar::with_main("Probe").entry("which", "read");
+    for (file, folder) in [("Yahoo!.jar", "Yahoo_"), ("Go \u{1f680}.jar", "Go _")] {
+        let packed = sandbox.pack([jar.save(sandbox.path(file))]);
+        assert_eq!(packed.path, sandbox.path("dist").join(folder));
+        assert_eq!(sandbox.command(packed.launcher).args(["resources", "which"]).run().ok(), "read\n");
+    }
+
+    sandbox.write("wow!/notes.txt", "text");
+    sandbox.try_pack(["Yahoo!.jar", "--include", "wow!", "-o", "out!"]).fails(0, "below a folder named `out!`");
+    jar.save(sandbox.path("wow!/plugin.jar"));
+    sandbox.try_pack(["Yahoo!.jar", "--include", "wow!"]).fails(1, "the resources of lib/wow!/plugin.jar");
+}

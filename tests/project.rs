@@ -1,6 +1,6 @@
 //! `rpack.toml`, and finding the app in a folder.
 
-use crate::support::{Jar, Runnable, Sandbox};
+use crate::support::{Jar, Jdk, Runnable, Sandbox};
 
 #[test]
 fn the_project_file_holds_the_options_and_the_command_line_wins() {
@@ -84,7 +84,7 @@ fn the_app_is_found_in_a_folder() {
     which("own").fixture("Probe").save(sandbox.path("unpacked/lib/core-1.0.jar"));
     which("library").attribute("Main-Class", "Hello").fixture("Hello").save(sandbox.path("unpacked/lib/library.jar"));
     let classes = sandbox.compile(
-        crate::support::Jdk::newest(),
+        Jdk::newest(),
         &["--release", "8", "-cp", "unpacked/lib/core-1.0.jar"],
         &[("Start.java", "class Start extends Probe {}")],
     );
@@ -101,4 +101,68 @@ fn the_app_is_found_in_a_folder() {
     sandbox.try_pack(["two"]).fails(1, "two holds several apps:");
     sandbox.write("unbuilt/pom.xml", "");
     sandbox.try_pack(["unbuilt"]).fails(1, "mvn package");
+}
+
+#[test]
+fn a_project_file_is_found_in_any_letter_case() {
+    let sandbox = Sandbox::new();
+    sandbox.hello();
+    sandbox.write("rpack.TOML", "jar = 'hello.jar'\nname = 'tool'");
+    for args in [&["rpack.TOML"][..], &["."], &[]] {
+        assert!(sandbox.try_pack(["inspect"].iter().chain(args)).ok().starts_with("tool "), "{args:?}");
+    }
+    sandbox.try_pack(["init"]).fails(1, "here already");
+}
+
+#[test]
+fn a_project_file_with_no_jar_takes_the_app_from_the_command_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rpack.toml", "vendor = 'Example'");
+    Jar::default().fixture("Hello").save(sandbox.path("out/far/away/greeter.jar"));
+    Jar::default().entry("a", "a").save(sandbox.path("out/far/away/extra.jar"));
+    let packed = sandbox.pack(["--class-path", "out/far/away/*", "--main-class", "Hello"]);
+    assert_eq!(sandbox.command(packed.launcher).run().ok(), "Hello, world!\n");
+    let name_of = |args: &str| {
+        let inspected = sandbox.rpack().arg("inspect").args(args.split(' ')).run().ok();
+        inspected.split(' ').next().unwrap().to_owned()
+    };
+    assert_eq!(name_of("--module-path out/far/away --module greeter/Hello"), "greeter");
+
+    // What the command line only adds to is still searched for.
+    Jar::with_main("Hello").save(sandbox.path("target/built.jar"));
+    assert_eq!(name_of("--class-path out/far/away/extra.jar --main-class Hello"), "built");
+    assert_eq!(name_of("--class-path out/far/away/extra.jar"), "built");
+}
+
+#[test]
+fn only_paths_are_taken_from_the_project_files_folder() {
+    let sandbox = Sandbox::new();
+    let java = Jdk::newest().feature;
+    Jar::with_main("Hello").save(sandbox.path("project/hello.jar"));
+    for library in ["a.jar", "b.jar"] {
+        Jar::default().entry("a", "a").save(sandbox.path("project").join(library));
+    }
+    sandbox.write(format!("project/{java}/notes.txt"), "");
+    sandbox.write(java.to_string(), "");
+    sandbox.write("project/debian/control", "");
+    let both = std::env::join_paths(["a.jar", "b.jar"]).unwrap().into_string().unwrap();
+    let file = format!("jar = 'hello.jar'\nclass-path = '{both}'\njdk = {java}\nbase-image = 'debian:stable-slim'");
+    sandbox.write("project/rpack.toml", file);
+    assert!(sandbox.pack(["project"]).path.join("lib/b.jar").is_file());
+    if cfg!(target_os = "linux") {
+        let run = sandbox.try_pack(["project", "--format", "oci", "--offline"]);
+        run.fails(1, "cannot use the base image debian:stable-slim\n");
+    }
+}
+
+#[test]
+fn a_jdk_for_another_platform_is_refused_in_a_targets_own_options() {
+    let sandbox = Sandbox::new();
+    let (os, target) = if cfg!(windows) { ("linux", "linux-x64") } else { ("windows", "windows-x64") };
+    let home = Jdk::newest().home.display();
+    let options = [sandbox.hello(), "--offline", "--target", target];
+    let run = sandbox.rpack().args(options).args(["--target-option", &format!("{os}:jdk={home}")]).run();
+    run.fails(2, &format!(", not for {os}\n"));
+    sandbox.write("rpack.toml", format!("[target.{target}]\njdk = '{home}'"));
+    sandbox.try_pack(options).fails(2, &format!(", not for {target}\n"));
 }

@@ -2,7 +2,7 @@
 //! published until everything has been made.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -18,7 +18,7 @@ use crate::output::OutputFolder;
 use crate::output::app_folder::Previous;
 use crate::output::checksums::{self, Checksums};
 use crate::report::{Output, Report};
-use crate::request::Job;
+use crate::request::{Job, naming};
 use crate::tree::{self, Content};
 use crate::{host, link, sbom, sha256, ui};
 
@@ -77,6 +77,19 @@ fn with_hint_if_full<T>(error: anyhow::Error) -> Result<T> {
     }
 }
 
+/// The app is fine, and runs once it is moved.
+fn warn_if_unreadable(output: &Path) {
+    let real = dunce::canonicalize(output).unwrap_or_default();
+    for part in real.components() {
+        if let Component::Normal(name) = part
+            && naming::readable_by_java(&name.to_string_lossy()) != name.to_string_lossy()
+        {
+            let name = name.display();
+            ui::warn(format_args!("Java cannot read jars below a folder named `{name}`; move the app to run it"));
+        }
+    }
+}
+
 /// Makes one target's outputs.
 struct Packer<'a> {
     job: &'a Job,
@@ -95,6 +108,7 @@ impl<'a> Packer<'a> {
             if format == Format::Dir {
                 let previous = Previous::read(&folder.path.join(packer.name_of(format)))?;
                 previous.check_holds_no_input(&analysis.app.files, &analysis.jdk.home.path)?;
+                warn_if_unreadable(&folder.path);
                 packer.previous = Some(previous.into());
             } else {
                 folder.check_replaceable(&packer.name_of(format))?;
@@ -107,14 +121,8 @@ impl<'a> Packer<'a> {
     }
 
     fn name_of(&self, format: Format) -> String {
-        let (request, shape) = (self.analysis.request, &self.shape);
-        format.file_name(request, &self.analysis.about).unwrap_or_else(|| match request.target_is_named {
-            true => tree::join(
-                &format!("{}-{}", shape.name, request.target),
-                &if shape.is_bundle { shape.root() } else { String::new() },
-            ),
-            false => shape.root(),
-        })
+        let Analysis { request, about, .. } = self.analysis;
+        format.file_name(request, about).unwrap_or_else(|| self.shape.output_folder(request))
     }
 
     fn sbom_name(&self) -> String {

@@ -301,9 +301,14 @@ impl Tree {
     }
 
     pub fn below(self, folder: &str) -> Self {
+        self.renamed(|path| join(folder, path))
+    }
+
+    /// `new_path` must keep different paths apart.
+    pub fn renamed(self, new_path: impl Fn(&str) -> String) -> Self {
         Self {
-            files: self.files.into_iter().map(|(path, file)| (join(folder, &path), file)).collect(),
-            empty_folders: self.empty_folders.iter().map(|path| join(folder, path)).collect(),
+            files: self.files.into_iter().map(|(path, file)| (new_path(&path), file)).collect(),
+            empty_folders: self.empty_folders.iter().map(|path| new_path(path)).collect(),
         }
     }
 

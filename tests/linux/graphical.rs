@@ -71,3 +71,44 @@ fn javafx_starts_from_jars_or_jmods_with_no_main() {
         sandbox.try_pack(args![jar, "--jdk", Jdk::named("windows-x64", 21).home, "--module-path", JAVAFX]);
     for_windows.fails(1, "JavaFX has no native libraries for windows-x64");
 }
+
+#[test]
+#[ignore = "needs Xvfb and OpenJFX: run scripts/test"]
+fn the_menu_entry_names_the_class_of_the_apps_windows() {
+    let (sandbox, screen, jdk) = (Sandbox::new(), Xvfb::start(), Jdk::linux(17));
+    let source = "package a.b;
+        public class Fx extends Base { public static void main(String[] args) { launch(args); } }
+        abstract class Base extends javafx.application.Application { public void start(javafx.stage.Stage stage) {
+            stage.setTitle(getParameters().getRaw().get(0));
+            stage.setScene(new javafx.scene.Scene(new javafx.scene.Group(), 200, 100));
+            stage.show(); } }
+        class Launches { public static void main(String[] args) { Base.launch(Fx.class, args); } }
+        class Reflects { public static void main(String[] args) throws Exception {
+            Class.forName(\"a.b.Fx\").getMethod(\"main\", String[].class).invoke(null, (Object) args); } }
+        class Awt { public static void main(String[] args) {
+            java.awt.Frame frame = new java.awt.Frame(args[0]); frame.setSize(200, 100); frame.setVisible(true); } }";
+    let class_path = format!("{JAVAFX}/*");
+    let classes = sandbox.compile(&jdk, &["-cp", &class_path], &[("Fx.java", source)]);
+    Jar::default().attribute("Main-Class", "a.b.Fx").folder(&classes).save(sandbox.path("fx.jar"));
+    let copy = "mkdir natives && cp /usr/lib/*/jni/lib{glass,prism,javafx_font}*.so natives";
+    sandbox.command("bash").args(["-c", copy]).run().ok();
+    let mut options = args!["fx.jar", "--jdk", jdk.home, "--gui", "--identifier", "id"].to_vec();
+    options.extend(args!["--class-path", class_path, "--include", "natives=lib"]);
+    for launcher in ["launches=a.b.Launches,gui", "reflects=a.b.Reflects,gui", "awt=a.b.Awt,gui"] {
+        options.extend(args!["--add-launcher", launcher]);
+    }
+    let app = sandbox.pack(options).path;
+
+    for (launcher, entry) in [("fx", "id"), ("launches", "id.launches"), ("reflects", "id.reflects"), ("awt", "id.awt")]
+    {
+        let title = format!("window of {launcher}");
+        let _app = Background::start(sandbox.command(app.join(launcher)).env("DISPLAY", &screen.display).arg(&title));
+        screen.wait_for_window(&title);
+        let entry = sandbox.read(app.join(format!("share/applications/{entry}.desktop")));
+        let class = entry.lines().find_map(|line| line.strip_prefix("StartupWMClass=")).unwrap();
+        let pattern = format!("^{}$", class.replace('.', "\\."));
+        let mut search = sandbox.command("xdotool");
+        search.env("DISPLAY", &screen.display).args(["search", "--onlyvisible", "--class", &pattern, "getwindowname"]);
+        assert_eq!(search.run().stdout.trim(), title, "{class}");
+    }
+}

@@ -1,5 +1,8 @@
 //! The structure of macOS apps, which cannot run here.
 
+mod names;
+mod rcodesign;
+
 use std::fs;
 use std::path::Path;
 
@@ -69,7 +72,9 @@ fn a_mac_bundle_is_signed_and_sealed() {
         assert_eq!(outputs[0].launcher, contents.join("MacOS/A & <B>"));
         let info = plist::Value::from_file(contents.join("Info.plist")).unwrap().into_dictionary().unwrap();
         assert_eq!(info["CFBundleExecutable"].as_string(), Some("A & <B>"));
-        assert!(info.contains_key("CFBundleDocumentTypes") && info.contains_key("CFBundleURLTypes"));
+        let document = info["CFBundleDocumentTypes"].as_array().unwrap()[0].as_dictionary().unwrap();
+        assert_eq!(document["LSHandlerRank"].as_string(), Some("Alternate"));
+        assert!(info.contains_key("CFBundleURLTypes"));
         assert!(fs::read(contents.join("Resources/icon.icns")).unwrap().starts_with(b"icns"));
         assert!(
             sandbox
@@ -102,7 +107,8 @@ fn a_mac_bundle_is_signed_and_sealed() {
 #[ignore = "needs a macOS runtime: run scripts/test"]
 fn the_users_signer_gets_a_bundle_from_the_inside_out() {
     let (sandbox, jdk) = (Sandbox::new(), Jdk::named("macos-arm64", 25));
-    let inner = Jar::default().entry("native/libinner.jnilib", "library").bytes();
+    let library = fs::read(jdk.home.join("lib/libverify.dylib")).unwrap();
+    let inner = Jar::default().entry("native/libinner.jnilib", library).bytes();
     let jar = Jar::with_main("Hello").entry("BOOT-INF/lib/inner.jar", inner).save(sandbox.path("app.jar"));
     sandbox.write(
         "signer.sh",
@@ -128,4 +134,52 @@ fn the_users_signer_gets_a_bundle_from_the_inside_out() {
     assert_ne!(before, fs::read(&jar).unwrap());
     pack("false", &[]).fails(1, "false could not sign");
     assert_eq!(fs::read(&shipped).unwrap(), before);
+}
+
+#[test]
+#[ignore = "needs a macOS runtime: run scripts/test"]
+fn mac_code_in_jars_is_found_by_its_content() {
+    let (sandbox, jdk) = (Sandbox::new(), Jdk::named("macos-arm64", 25));
+    let program = fs::read(jdk.home.join("bin/java")).unwrap();
+    let universal = [&b"\xca\xfe\xba\xbe\0\0\0\x02"[..], &[0; 40]].concat();
+    let tools = Jar::default().entry("_speedups.so", universal).bytes();
+    let jar = Jar::with_main("Hello")
+        .entry("macos/aapt2", program.clone())
+        .entry("tools.zip", tools)
+        .entry("link.dylib", "libother.1.dylib")
+        .entry("linux/libother.so", fs::read("/bin/true").unwrap());
+    jar.save(sandbox.path("app.jar"));
+    Jar::default().entry("addon.node", program.clone()).save(sandbox.path("plugin.hpi"));
+    sandbox.write("signer.sh", "echo \"${1##*/}\" >> signed.txt && echo signed >> \"$1\"");
+    let pack = || {
+        let mut rpack = sandbox.rpack();
+        rpack.args(args!["app.jar", "--include", "plugin.hpi", "--jdk", jdk.home, "--sign-command", "sh signer.sh"]);
+        rpack
+    };
+
+    let listed = "does:\n  macos/aapt2 in lib/app.jar\n  _speedups.so in lib/app.jar!/tools.zip\n  \
+        addon.node in lib/plugin.hpi\n";
+    pack().run().fails(0, listed);
+    fs::remove_file(sandbox.path("signed.txt")).unwrap();
+    let app = sandbox.outputs_of(pack().arg("--sign-jar-natives")).remove(0).path;
+    let signed = sandbox.read("signed.txt");
+    assert!(signed.starts_with("aapt2\n_speedups.so\naddon.node\n") && !signed.contains("link.dylib"), "{signed}");
+    let mut shipped = zip::ZipArchive::new(fs::File::open(app.join("lib/app.jar")).unwrap()).unwrap();
+    assert_eq!(shipped.by_name("macos/aapt2").unwrap().size() as usize, program.len() + "signed\n".len());
+}
+
+#[test]
+fn a_signed_app_is_entitled_to_what_jpackage_gives() {
+    let printed = Sandbox::new().try_pack(["entitlements"]).ok();
+    let entitlements: plist::Dictionary = plist::from_bytes(printed.as_bytes()).unwrap();
+    let expected = [
+        "cs.allow-jit",
+        "cs.allow-unsigned-executable-memory",
+        "cs.disable-library-validation",
+        "cs.allow-dyld-environment-variables",
+        "cs.debugger",
+        "device.audio-input",
+    ];
+    let expected = expected.map(|name| (format!("com.apple.security.{name}"), plist::Value::from(true)));
+    assert_eq!(entitlements, plist::Dictionary::from_iter(expected));
 }

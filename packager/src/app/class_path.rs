@@ -17,6 +17,7 @@ use super::loose_files::{LooseFiles, Origin};
 use super::manifest::Manifest;
 use super::scan::{Scan, Scanner};
 use crate::error::{Hint, fail};
+use crate::request::naming;
 use crate::tree::{self, Content, Tree};
 use crate::ui;
 
@@ -131,8 +132,8 @@ impl<'a> ClassPath<'a> {
     }
 
     fn free_place(&mut self, folder: &str, source: &Path) -> Result<String> {
-        let name =
-            tree::portable(Path::new(source.file_name().unwrap_or("classes".as_ref())))?.replace([':', ';'], "_");
+        let name = tree::portable(Path::new(source.file_name().unwrap_or("classes".as_ref())))?;
+        let name = naming::readable_by_java(&name).replace(';', "_");
         // A jar keeps its name, from which Java may derive its module's.
         let mut places =
             [format!("{folder}/{name}")].into_iter().chain((2..).map(|number| format!("{folder}/{number}/{name}")));

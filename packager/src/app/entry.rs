@@ -16,9 +16,12 @@ const DEEPEST_HIERARCHY: usize = 200;
 
 pub struct EntryPoint {
     pub entry: Entry,
-    /// Dotted.
+    /// The main class, with dots in its name.
     pub class: String,
+    /// Whether the main class is itself a JavaFX `Application`.
     pub is_javafx: bool,
+    /// The `Application` that the main class is or launches, with dots in its name.
+    pub javafx_application: Option<String>,
     /// The JDK's classes that the main class is linked to.
     pub jdk_classes: Vec<String>,
 }
@@ -42,7 +45,7 @@ impl App {
             return Ok(normalize(class));
         }
         if let Some(module) = &self.module {
-            let code = self.code.iter().find(|code| code.module_name().as_ref() == Some(module));
+            let code = self.on_module_path().iter().find(|code| code.module_name().as_ref() == Some(module));
             let code = code
                 .with_context(|| format!("the module {module} is not on the module path"))
                 .hint("add its jar with --module-path")?;
@@ -56,7 +59,7 @@ impl App {
                 .with_context(|| format!("the module {module} has no main class"))
                 .hint(format_args!("name it: --module {module}/com.example.Main"));
         }
-        let jar = self.code[0].source.display();
+        let jar = self.main_code().source.display();
         match (self.manifest.get("Main-Class"), &self.manifest.unfinished_line) {
             (Some(class), _) => Ok(normalize(&class)),
             (None, Some(line)) if line.to_lowercase().starts_with("main-class") => {
@@ -80,7 +83,7 @@ impl App {
         let class = self.main_class(launcher)?;
         let (classes, name) = (Classes::new(&self.code, java), class.replace('.', "/"));
         let Some(found) = classes.find(&name)? else {
-            fail!("the main class {class} is not in {} or on its class path", self.code[0].source.display();
+            fail!("the main class {class} is not in {} or on its class path", self.main_code().source.display();
                   "check the name and its package, or add the jar that has it with --class-path");
         };
         let Some(file) = ClassFile::parse(&found.bytes) else {
@@ -135,7 +138,8 @@ impl App {
         let is_foreign =
             |name: &&str| is_jdk_name(name.as_bytes()) && !self.findings.own_packages.contains(tree::parent(name));
         let jdk_classes = file.linked_classes().filter(is_foreign).map(str::to_owned).collect();
-        Ok(EntryPoint { entry, class, is_javafx, jdk_classes })
+        let javafx_application = self.javafx_application(&classes, &name)?;
+        Ok(EntryPoint { entry, class, is_javafx, javafx_application, jdk_classes })
     }
 
     /// Libraries often hold a few newer classes that they load only where they can.

@@ -203,7 +203,8 @@ impl EntryReader<'_> {
         let (jar, entry) = (self.jar, self.jar.entry(index)?);
         let name = || String::from_utf8_lossy(entry.name_raw());
         if entry.size().max(entry.compressed_size()) > MAX_ENTRY_BYTES {
-            fail!("{} in {} is larger than the limit of {} MiB for such an entry", name(), jar.name, MAX_ENTRY_BYTES >> 20;
+            fail!("{} in {} is larger than the limit of {} MiB for such an entry", name(), jar.name,
+                  MAX_ENTRY_BYTES >> 20;
                   "no real class or manifest is that large: check where the jar came from");
         }
         let bytes =
@@ -212,6 +213,14 @@ impl EntryReader<'_> {
         if libdeflater::crc32(bytes) != entry.crc32() {
             ui::warn(format_args!("{} has entries with a wrong checksum, and may be damaged", jar.name));
         }
+        Ok(bytes)
+    }
+
+    /// Unpacks no more of an entry than these first bytes.
+    pub fn read_up_to(&mut self, index: usize, length: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let read = self.archive.by_index(index)?.take(length).read_to_end(&mut bytes);
+        read.with_context(|| format!("{} is damaged", self.jar.name)).hint(REBUILD)?;
         Ok(bytes)
     }
 

@@ -4,21 +4,24 @@ pub mod class_path;
 mod classes;
 pub mod entry;
 pub mod jar;
+mod javafx;
 mod loose_files;
 pub mod manifest;
 pub mod mentions;
 pub mod scan;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
 use class_path::{ClassPath, Code, OutsideFolder};
+use classes::Classes;
 use loose_files::{LooseFiles, Origin};
 use manifest::Manifest;
 use scan::{Findings, JAR_EXTENSIONS, Scanner};
 
+use crate::class_file::module_info::ModuleInfo;
 use crate::error::{fail, misuse};
 use crate::request::Request;
 use crate::tree::{self, Tree};
@@ -27,8 +30,10 @@ const JAVAFX_APPLICATION: &str = "javafx/application/Application";
 
 /// Paths in strings are from the app's home.
 pub struct App {
-    /// Never empty. The main jar, if there is one, comes first.
+    /// Never empty. The class path comes first, and then the module path.
     pub code: Vec<Code>,
+    /// Where in `code` the app's own jar is.
+    main_index: usize,
     pub class_path: Vec<String>,
     pub module_path: Vec<String>,
     /// Places that a `Class-Path` names and that stay empty.
@@ -46,11 +51,18 @@ impl App {
     /// `is_output` tells rpack's own output, which an included folder may hold.
     pub fn read(request: &Request, scanner: &mut Scanner, is_output: &dyn Fn(&Path) -> bool) -> Result<Self> {
         let as_module = request.module.is_some();
-        let main_jar = || request.jar.iter().cloned();
-        let on_class_path: Vec<PathBuf> =
-            main_jar().filter(|_| !as_module).chain(request.class_path.iter().cloned()).collect();
-        let on_module_path: Vec<PathBuf> =
-            main_jar().filter(|_| as_module).chain(request.module_path.iter().cloned()).collect();
+        let mut on_class_path = request.class_path.clone();
+        let mut on_module_path = request.module_path.clone();
+        match &request.jar {
+            Some(jar) if as_module => {
+                // A wildcard may match the module's jar too, and would keep it off the module path.
+                let real = dunce::canonicalize(jar).ok();
+                on_class_path.retain(|path| real.is_none() || dunce::canonicalize(path).ok() != real);
+                on_module_path.insert(0, jar.clone());
+            }
+            Some(jar) => on_class_path.insert(0, jar.clone()),
+            None => {}
+        }
 
         let mut gathered = ClassPath::new(scanner, LooseFiles::new(request, is_output));
         let class_path = gathered.add(&on_class_path, "lib", true)?;
@@ -63,7 +75,8 @@ impl App {
         let manifest =
             if as_module || request.jar.is_none() { Manifest::default() } else { first.scan.manifest.clone() };
         if let Some(defect) = &manifest.defect {
-            fail!("Java cannot read the manifest of {}: {defect}", first.source.display(); "correct the manifest and build the jar again");
+            fail!("Java cannot read the manifest of {}: {defect}", first.source.display();
+                  "correct the manifest and build the jar again");
         }
 
         // Agents and plug-ins come as included files, and need their modules too.
@@ -86,17 +99,41 @@ impl App {
         });
         let scans: Vec<_> = code.iter().map(|code| code.scan.clone()).chain(included_scans).collect();
         let findings = scans.par_iter().map(|scan| scan.findings.clone()).reduce(Findings::default, Findings::merged);
-        Ok(Self {
+        let module = request.module.clone();
+        let mut app = Self {
             code,
+            main_index: 0,
             class_path,
             module_path,
             gaps,
-            module: request.module.clone(),
+            module,
             manifest,
             files,
             outside_folders,
             findings,
-        })
+        };
+        app.main_index = app.find_main_code(request)?.unwrap_or(0);
+        Ok(app)
+    }
+
+    /// The jar that was given as the app. Without one, it is the one that has the main class.
+    pub fn main_code(&self) -> &Code {
+        &self.code[self.main_index]
+    }
+
+    fn find_main_code(&self, request: &Request) -> Result<Option<usize>> {
+        match (&request.jar, &request.module) {
+            (Some(_), None) => Ok(Some(0)),
+            (Some(jar), Some(_)) => {
+                let real = dunce::canonicalize(jar)?;
+                Ok(self.code.iter().position(|code| code.source == real))
+            }
+            (None, _) => {
+                let class = self.main_class(&request.launchers[0])?.replace('.', "/");
+                let found = Classes::new(&self.code, 0).find(&class)?;
+                Ok(found.and_then(|found| self.code.iter().position(|code| code.source == found.source)))
+            }
+        }
     }
 
     pub fn on_module_path(&self) -> &[Code] {
@@ -115,13 +152,21 @@ impl App {
 impl Code {
     /// The name that it would have on the module path.
     fn module_name(&self) -> Option<String> {
-        let declared = self.scan.module.as_ref().map(|info| info.name.clone());
-        declared.or_else(|| self.scan.manifest.get("Automatic-Module-Name")).or_else(|| {
-            let stem = tree::file_name(&self.path).strip_suffix(".jar")?;
-            let is_version = |rest: &str| rest.split('.').next().is_some_and(|number| number.parse::<u64>().is_ok());
-            let end = stem.match_indices('-').map(|(dash, _)| dash).find(|dash| is_version(&stem[dash + 1..]));
-            let words = stem[..end.unwrap_or(stem.len())].split(|letter: char| !letter.is_ascii_alphanumeric());
-            Some(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("."))
-        })
+        module_name(self.scan.module.as_ref(), &self.scan.manifest, tree::file_name(&self.path))
     }
+}
+
+/// Java takes a module's name from its descriptor, else from its manifest, else from the jar's name.
+pub fn module_name(descriptor: Option<&ModuleInfo>, manifest: &Manifest, file_name: &str) -> Option<String> {
+    if let Some(descriptor) = descriptor {
+        return Some(descriptor.name.clone());
+    }
+    if let Some(name) = manifest.get("Automatic-Module-Name") {
+        return Some(name);
+    }
+    let stem = file_name.strip_suffix(".jar")?;
+    let is_version = |rest: &str| rest.split('.').next().is_some_and(|number| number.parse::<u64>().is_ok());
+    let end = stem.match_indices('-').map(|(dash, _)| dash).find(|dash| is_version(&stem[dash + 1..]));
+    let words = stem[..end.unwrap_or(stem.len())].split(|letter: char| !letter.is_ascii_alphanumeric());
+    Some(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("."))
 }

@@ -88,16 +88,18 @@ fn scan_file(path: &Path, interests: &Interests) -> Result<Scan> {
     }
     let allowance = AtomicU64::new(BASE_ALLOWANCE.saturating_add(jar.size().saturating_mul(MAX_EXPANSION)));
     let findings = scan_jar(&jar, interests, &allowance, 0)?;
-    let is_descriptor = |name: &[u8]| {
-        name.ends_with(b"module-info.class") && split_release(&String::from_utf8_lossy(name)).1 == "module-info.class"
-    };
-    let descriptor = jar.names().position(is_descriptor).map(|index| jar.reader().read(index).map(ModuleInfo::parse));
+    let descriptor =
+        jar.names().position(is_module_descriptor).map(|index| jar.reader().read(index).map(ModuleInfo::parse));
     Ok(Scan {
         manifest: jar.manifest()?,
         module: descriptor.transpose()?.flatten(),
         is_signed: jar.is_signed(),
         findings,
     })
+}
+
+pub fn is_module_descriptor(name: &[u8]) -> bool {
+    name.ends_with(b"module-info.class") && split_release(&String::from_utf8_lossy(name)).1 == "module-info.class"
 }
 
 fn scan_folder(folder: &Path, interests: &Interests) -> Result<Scan> {

@@ -13,7 +13,7 @@ use crate::request::{naming, project_file};
 use crate::template;
 
 pub fn init(given: Option<PathBuf>) -> Result<String> {
-    if Path::new(project_file::NAME).exists() {
+    if project_file::in_folder(Path::new("")).is_some() {
         fail!("there is a {} here already", project_file::NAME; "edit it, or remove it first");
     }
     let found = match given.unwrap_or_else(|| ".".into()) {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use plist::{Dictionary, Value};
 
-use super::Package;
+use super::{Package, paths};
 use crate::formats::versions;
 use crate::request::naming::one_line;
 use crate::request::{Association, Request};
@@ -39,7 +39,7 @@ pub fn add(package: &mut Package<'_>) -> Result<()> {
     let mut info: Vec<(&str, Value)> = vec![
         ("CFBundleDevelopmentRegion", "en".into()),
         ("CFBundleAllowMixedLocalizations", true.into()),
-        ("CFBundleExecutable", package.launchers[0].name.as_str().into()),
+        ("CFBundleExecutable", paths::decomposed(&package.launchers[0].name).into()),
         ("CFBundleIdentifier", identifier(package).into()),
         ("CFBundleInfoDictionaryVersion", "6.0".into()),
         ("CFBundleName", one_line(&about.name).into()),
@@ -66,6 +66,8 @@ pub fn add(package: &mut Package<'_>) -> Result<()> {
                 ("CFBundleTypeExtensions", list(vec![association.extension.as_str().into()])),
                 ("CFBundleTypeName", package.describe(association).into()),
                 ("CFBundleTypeRole", "Editor".into()),
+                // The app is offered under "Open With", and takes no type away from another.
+                ("LSHandlerRank", "Alternate".into()),
             ];
             dictionary(always.into_iter().chain(mime_types))
         };

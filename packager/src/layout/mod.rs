@@ -5,9 +5,8 @@ pub mod desktop;
 pub mod executable;
 pub mod icon;
 pub mod inventory;
+mod paths;
 mod settings;
-
-use std::collections::HashMap;
 
 use anyhow::Result;
 use rpack_stub::settings::Settings;
@@ -18,7 +17,8 @@ use icon::Icon;
 use inventory::Inventory;
 
 use crate::analysis::Analysis;
-use crate::error::{fail, misuse};
+use crate::app::entry::EntryPoint;
+use crate::error::misuse;
 use crate::link::elf::Elf;
 use crate::link::linux_libraries::SystemNeeds;
 use crate::request::naming::{self, About, one_line};
@@ -35,6 +35,8 @@ pub struct Package<'a> {
     pub shape: Shape,
     /// From the root: the app's folder, or the `.app`.
     pub tree: Tree,
+    /// The app's own jar or class folder, from its home. All other code is its dependencies.
+    pub main_code: String,
     /// The app's own comes first.
     pub launchers: Vec<PlacedLauncher>,
     /// For Linux.
@@ -68,13 +70,27 @@ impl Shape {
         Self { name: naming::file_name(&about.name, os), is_bundle: os == Os::Macos && request.is_gui() }
     }
 
+    /// The app's folder in archives and packages.
     pub fn root(&self) -> String {
-        if self.is_bundle { format!("{}.app", self.name) } else { self.name.clone() }
+        if self.is_bundle { paths::decomposed(&self.root_as_typed()) } else { self.root_as_typed() }
+    }
+
+    fn root_as_typed(&self) -> String {
+        naming::readable_by_java(&if self.is_bundle { format!("{}.app", self.name) } else { self.name.clone() })
+    }
+
+    /// The app's folder, from the output folder. No seal covers its name, so scripts find it as it was typed.
+    pub fn output_folder(&self, request: &Request) -> String {
+        if !request.target_is_named {
+            return self.root_as_typed();
+        }
+        let for_target = naming::readable_by_java(&format!("{}-{}", self.name, request.target));
+        if self.is_bundle { tree::join(&for_target, &self.root_as_typed()) } else { for_target }
     }
 
     /// A path from the app's home, as one from its root.
     pub fn in_home(&self, path: &str) -> String {
-        tree::join(if self.is_bundle { bundle::HOME } else { "" }, path)
+        if self.is_bundle { tree::join(bundle::HOME, &paths::decomposed(path)) } else { path.to_owned() }
     }
 }
 
@@ -93,7 +109,9 @@ impl<'a> Package<'a> {
         home.graft("jre", runtime)?;
         home.graft("", settings::splash_images(analysis)?)?;
         let tree = home.below(&shape.in_home(""));
-        let mut package = Self { request, about, icon, shape, tree, launchers: Vec::new(), needs, signed_files: None };
+        let main_code = app.main_code().path.clone();
+        let mut package =
+            Self { request, about, icon, shape, tree, main_code, launchers: Vec::new(), needs, signed_files: None };
 
         package.add_launchers(analysis)?;
         if package.shape.is_bundle {
@@ -102,8 +120,11 @@ impl<'a> Package<'a> {
             let share = desktop::files(&package, |launcher| launcher.name.clone())?;
             package.tree.graft("share", share)?;
         }
-        package.check_paths()?;
-        sign::jars(&mut package, app)?;
+        paths::check(&package.tree, request.target)?;
+        if package.shape.is_bundle {
+            package.decompose_names();
+        }
+        sign::jars(&mut package)?;
         train::add_archive(&mut package)?;
         package.write_settings();
         sign::binaries(&mut package)?;
@@ -148,7 +169,7 @@ impl<'a> Package<'a> {
                 title,
                 name,
                 path,
-                window_class: entry_point.class.replace('.', "-"),
+                window_class: window_class(entry_point),
                 gui: launcher.gui,
                 settings,
             });
@@ -162,23 +183,19 @@ impl<'a> Package<'a> {
         }
     }
 
-    /// Refuses what the target's file system could not hold.
-    fn check_paths(&self) -> Result<()> {
-        let (target, hint) =
-            (self.request.target, "rename it, or give it another place with --include SOURCE=DESTINATION");
-        let mut seen: HashMap<String, &str> = HashMap::new();
-        for path in self.tree.files.keys().map(String::as_str).chain(self.tree.folders()) {
-            let key = if target.os() == Os::Linux { path.to_owned() } else { path.to_lowercase() };
-            if let Some(other) = seen.insert(key, path) {
-                fail!("{other} and {path} would be one file or folder on {target}"; "{hint}");
-            }
-            if target.os() == Os::Windows
-                && path.contains(|letter: char| letter.is_control() || "<>:\"|?*\\".contains(letter))
-            {
-                fail!("Windows does not allow the name {path}"; "{hint}");
+    /// Gives the files, and all that names them, the names that they will have on a Mac.
+    fn decompose_names(&mut self) {
+        self.tree = std::mem::take(&mut self.tree).renamed(paths::decomposed);
+        for PlacedLauncher { name, path, settings, .. } in &mut self.launchers {
+            let in_settings = (settings.class_path.iter_mut())
+                .chain(&mut settings.module_path)
+                .chain(&mut settings.code)
+                .chain(&mut settings.working_dir);
+            for text in in_settings.chain([name, path]) {
+                *text = paths::decomposed(text);
             }
         }
-        Ok(())
+        self.main_code = paths::decomposed(&self.main_code);
     }
 
     pub fn describe(&self, association: &Association) -> String {
@@ -194,4 +211,9 @@ impl<'a> Package<'a> {
     pub fn has_desktop(&self) -> bool {
         self.tree.files.keys().any(|path| tree::file_name(path) == "libawt.so")
     }
+}
+
+/// JavaFX names its windows after the `Application` class. AWT takes the main class, with dashes for dots.
+fn window_class(entry_point: &EntryPoint) -> String {
+    entry_point.javafx_application.clone().unwrap_or_else(|| entry_point.class.replace('.', "-"))
 }

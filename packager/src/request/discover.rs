@@ -6,6 +6,8 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::app::jar::Jar;
+use crate::app::{self, scan};
+use crate::class_file::module_info::ModuleInfo;
 use crate::error::fail;
 
 /// Where jars may be, in the order of trust. The first place with an app decides.
@@ -103,6 +105,23 @@ pub fn in_folder(folder: &Path, main_class: Option<&str>) -> Result<Found> {
         None => "name the jar to pack, or pass --main-class",
     };
     fail!("there is no jar with {} in {}", main_class.unwrap_or("a Main-Class"), folder.display(); "{hint}")
+}
+
+/// `path` is a jar or a class folder.
+pub fn has_class(path: &Path, class: &str) -> bool {
+    let entry = format!("{}.class", class.trim().replace('.', "/"));
+    path.join(&entry).is_file() || Jar::open(path).is_ok_and(|jar| jar.find(&entry).is_some())
+}
+
+/// The name that a jar or a class folder has on the module path.
+pub fn module_name(path: &Path) -> Option<String> {
+    if path.is_dir() {
+        return Some(ModuleInfo::parse(&fs_err::read(path.join("module-info.class")).ok()?)?.name);
+    }
+    let jar = Jar::open(path).ok()?;
+    let index = jar.names().position(scan::is_module_descriptor);
+    let descriptor = index.and_then(|index| ModuleInfo::parse(jar.reader().read(index).ok()?));
+    app::module_name(descriptor.as_ref(), &jar.manifest().ok()?, &name_of(path))
 }
 
 fn as_app(path: &Path, main_class: Option<&str>) -> Option<Found> {

@@ -34,12 +34,13 @@ impl About {
             (None, Some(module)) => {
                 (module.split('/').next().and_then(|name| name.rsplit('.').next()).unwrap_or(module).to_owned(), None)
             }
-            _ => from_file_name(tree::file_name(&app.code[0].path)),
+            _ => from_file_name(tree::file_name(&app.main_code().path)),
         };
         let name = given.name.clone().unwrap_or(name);
         check_name(&name)?;
         // Manifests often add a commit or a date after the version.
-        let stated = || Some(app.manifest.get("Implementation-Version")?.split_whitespace().next()?.to_owned());
+        let manifest = if request.jar.is_some() { &app.main_code().scan.manifest } else { &app.manifest };
+        let stated = || Some(manifest.get("Implementation-Version")?.split_whitespace().next()?.to_owned());
         let version = given.version.clone().or(version).or_else(stated);
 
         let main_class = app.manifest.get("Start-Class").map_or_else(|| app.main_class(&request.launchers[0]), Ok)?;
@@ -120,7 +121,18 @@ pub fn one_line(text: &str) -> String {
 /// Text as part of a file's name on `os`. Java cannot run from a path with a list separator.
 pub fn file_name(text: &str, os: Os) -> String {
     let forbidden = if os == Os::Windows || cfg!(windows) { "/\\:;<>\"|?*" } else { "/\\:" };
-    one_line(text).replace(|letter| forbidden.contains(letter), "_").trim_end_matches('.').to_owned()
+    one_line(text).replace(|letter| forbidden.contains(letter), "_").trim_end_matches(['.', ' ']).to_owned()
+}
+
+/// The name of a jar, or of a folder above one, with `_` for what Java cannot read from: a list separator,
+/// a letter beyond U+FFFF such as an emoji, and a last `!`, which in a URL would end the jar's path.
+pub fn readable_by_java(name: &str) -> String {
+    let is_unreadable = |letter: char| letter == ':' || letter.len_utf16() > 1;
+    let name = name.replace(is_unreadable, "_");
+    match name.strip_suffix('!') {
+        Some(start) => format!("{start}_"),
+        None => name,
+    }
 }
 
 /// Lower-case ASCII words with `-` between, as names of packages and images must be.

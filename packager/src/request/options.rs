@@ -8,6 +8,7 @@ use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use super::forms::{TargetKey, comma_list, one_or_many, text, text_or_table};
+use super::values;
 use crate::error::Hint;
 use crate::formats::Format;
 use crate::target::Target;
@@ -149,7 +150,7 @@ pub struct Options {
     /// Never download anything
     #[arg(long, switch = true, help_heading = RUNTIME)]
     pub offline: Option<bool>,
-    /// A server with the Adoptium API [default: $RPACK_JDK_MIRROR, else Adoptium's]
+    /// A server with the Adoptium API and its archives [default: $RPACK_JDK_MIRROR, else Adoptium's]
     #[arg(long, value_name = "URL", help_heading = RUNTIME)]
     pub jdk_mirror: Option<String>,
 
@@ -305,15 +306,27 @@ impl Options {
     /// Makes the paths of a project file in `folder` relative to the working directory.
     pub fn rebase(&mut self, folder: &Path) {
         let single = [&mut self.jar, &mut self.icon, &mut self.output, &mut self.launcher].into_iter().flatten();
-        for path in single.chain(&mut self.class_path).chain(&mut self.module_path).chain(&mut self.ca_cert) {
+        for path in single.chain(&mut self.ca_cert) {
             *path = folder.join(&path);
         }
-        // A version and an image's name are no paths.
-        let is_path =
-            |text: &&mut String| folder.join(text.rsplit_once(':').map_or(text.as_str(), |(path, _)| path)).exists();
-        let maybe_paths = self.jdk.iter_mut().chain(&mut self.base_image).filter(is_path);
-        for text in self.include.iter_mut().chain(maybe_paths) {
-            *text = folder.join(&text).to_string_lossy().into_owned();
+        for paths in [&mut self.class_path, &mut self.module_path] {
+            *paths = values::split_paths(paths, folder);
+        }
+        let in_folder = |text: &str| folder.join(text).to_string_lossy().into_owned();
+        for include in &mut self.include {
+            *include = in_folder(include);
+        }
+        for jdk in &mut self.jdk {
+            if values::java_version(jdk, folder).is_none() {
+                *jdk = in_folder(jdk);
+            }
+        }
+        if let Some(image) = &mut self.base_image {
+            if let Some(layout) = image.strip_prefix("oci:") {
+                *image = format!("oci:{}", in_folder(layout));
+            } else if values::is_image_layout(image, folder) {
+                *image = in_folder(image);
+            }
         }
         self.target.tables.values_mut().for_each(|options| options.rebase(folder));
     }

@@ -1,10 +1,11 @@
 //! Reads `rpack.toml`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
+use super::discover;
 use super::options::Options;
 use crate::error::{Hint, closest, misuse};
 use crate::target::Target;
@@ -24,15 +25,20 @@ const NOT_PER_TARGET: [&str; 10] = [
     "identifier",
 ];
 
+/// The project file in `folder`. Its name may be in any letter case, as on Windows and macOS.
+pub fn in_folder(folder: &Path) -> Option<PathBuf> {
+    let in_other_case = || discover::matches(folder, "*.toml").into_iter();
+    let is_named_so = |path: &PathBuf| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(NAME));
+    let exact = folder.join(NAME);
+    if exact.is_file() { Some(exact) } else { in_other_case().find(|path| is_named_so(path) && path.is_file()) }
+}
+
 pub fn read(path: &Path) -> Result<Options> {
     let text = String::from_utf8(fs_err::read(path)?).ok().filter(|text| !text.contains('\0'));
     let text = text.with_context(|| format!("{} is not UTF-8 text", path.display())).hint("save it as UTF-8")?;
     let mut options = parse(&text, &path.display().to_string())?;
     let folder = path.parent().unwrap_or(Path::new(""));
     options.output.get_or_insert_with(|| super::DEFAULT_OUTPUT.into());
-    if options.jar.is_none() && options.module.is_none() && options.class_path.is_empty() {
-        options.jar = Some(".".into());
-    }
     options.rebase(folder);
     Ok(options)
 }

@@ -9,6 +9,8 @@ use super::discover;
 use super::naming::{check_name, is_identifier_letter};
 use super::options::{ExtraLauncher, Options};
 use crate::error::{Hint, Usage, fail, misuse};
+use crate::jdk::home::Home;
+use crate::jdk::version::Wanted;
 use crate::tree;
 
 pub const MSI_LIMITS: [u32; 3] = [255, 255, 65_535];
@@ -93,15 +95,34 @@ impl Include {
     }
 }
 
-/// As Java takes them, several paths may be joined by the host's separator.
-fn split_paths(paths: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
-    let split = |path: &PathBuf| if path.exists() { vec![path.clone()] } else { std::env::split_paths(path).collect() };
-    paths.iter().flat_map(split).filter(|path| !path.as_os_str().is_empty())
+/// As Java takes them, several paths may be joined by the host's separator. Each is from `folder`.
+pub fn split_paths(given: &[PathBuf], folder: &Path) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for path in given {
+        let parts = if folder.join(path).exists() { vec![path.clone()] } else { std::env::split_paths(path).collect() };
+        paths.extend(parts.iter().filter(|part| !part.as_os_str().is_empty()).map(|part| folder.join(part)));
+    }
+    paths
+}
+
+/// What `--jdk` asks for, if that is a version and no path from `folder`. A file or folder that merely
+/// has a version for its name does not count, but a JDK does, and so does an archive such as `21-linux.zip`.
+pub fn java_version(text: &str, folder: &Path) -> Option<Wanted> {
+    let wanted = Wanted::parse(text)?;
+    let path = folder.join(text);
+    let is_archive = path.is_file() && text.contains(['-', '+']);
+    if is_archive || Home::at(&path).is_ok() { None } else { Some(wanted) }
+}
+
+/// Whether `--base-image` names an OCI layout from `folder`, perhaps with a tag, and no image in a registry.
+pub fn is_image_layout(text: &str, folder: &Path) -> bool {
+    let untagged = text.rsplit_once(':').map_or(text, |(path, _)| path);
+    text.starts_with('.') || [text, untagged].iter().any(|path| folder.join(path).join("oci-layout").is_file())
 }
 
 pub fn class_path(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
-    for path in split_paths(given) {
+    for path in split_paths(given, Path::new("")) {
         let (folder, name) = (path.with_file_name(""), path.file_name().unwrap_or_default().to_string_lossy());
         if !name.contains('*') || path.exists() {
             paths.push(path);

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
+use rpack_stub::retry::while_held;
 
 use crate::error::{Hint, fail};
 use crate::tree::Content;
@@ -28,7 +29,9 @@ pub fn sign_path(words: &[String], path: &Path) -> Result<()> {
         None => word.clone(),
     };
     let mentions = |mark: &str| words.iter().any(|word| word.contains(mark));
-    let mut command = Command::new(&words[0]);
+    // By itself, Windows finds only an exe. Given a batch file's whole name, `Command` quotes each word for it.
+    let program = which::which(&words[0]).unwrap_or_else(|_| words[0].clone().into());
+    let mut command = Command::new(program);
     command
         .args(words[1..].iter().map(fill))
         .args((!FILE.into_iter().any(mentions)).then_some(path))
@@ -40,13 +43,14 @@ pub fn sign_path(words: &[String], path: &Path) -> Result<()> {
         .hint("--sign-command runs a program on PATH, with no shell")?;
     if !output.status.success() {
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim_end().to_owned();
-        fail!("{} could not sign {name} ({})\n{said}", words[0], output.status; "run the command by hand on one file to see what it needs");
+        fail!("{} could not sign {name} ({})\n{said}", words[0], output.status;
+              "run the command by hand on one file to see what it needs");
     }
     if mentions(OUT) {
         if path.is_dir() {
-            fs_err::remove_dir_all(path)?;
+            while_held(|| fs_err::remove_dir_all(path))?;
         }
-        fs_err::rename(&out, path).with_context(|| format!("{} wrote no {OUT} for {name}", words[0]))?;
+        while_held(|| fs_err::rename(&out, path)).with_context(|| format!("{} wrote no {OUT} for {name}", words[0]))?;
     }
     Ok(())
 }
@@ -57,4 +61,23 @@ pub fn sign_content(words: &[String], name: &str, content: &Content) -> Result<V
     content.save(&path, true)?;
     sign_path(words, &path)?;
     Ok(fs_err::read(path)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signer_that_is_a_script_is_found_and_its_arguments_stay_text() {
+        let folder = tempfile::tempdir().unwrap();
+        let (name, script) = if cfg!(windows) {
+            ("signer.cmd", "@echo %1> %2\r\n")
+        } else {
+            ("signer", "#!/bin/sh\necho \"\\\"$1\\\"\" > \"$2\"\n")
+        };
+        Content::from(script).save(&folder.path().join(name), true).unwrap();
+        let words = [folder.path().join("signer").display().to_string(), "a & echo b | c".to_owned()];
+        let signed = sign_content(&words, "app.exe", &"".into()).unwrap();
+        assert_eq!(signed.trim_ascii(), b"\"a & echo b | c\"");
+    }
 }

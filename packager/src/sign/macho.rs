@@ -11,6 +11,8 @@ use sha2::{Digest, Sha256};
 use crate::tree::Content;
 
 pub const MAGIC: &[u8; 4] = b"\xcf\xfa\xed\xfe";
+/// As much as [`is_code`] needs.
+pub const HEAD_LENGTH: u64 = 16;
 const HEADER: usize = 32;
 const SEGMENT: u32 = 0x19;
 const CODE_SIGNATURE: u32 = 0x1d;
@@ -57,6 +59,19 @@ fn commands(bytes: &[u8]) -> impl Iterator<Item = (u32, usize)> {
         *next += size as usize;
         Some((word(bytes, offset)?, offset))
     })
+}
+
+/// Whether a file that begins so is a program or a library for macOS, of any age and architecture.
+pub fn is_code(head: &[u8]) -> bool {
+    // These have the same header, and take no signature: an object file, a core dump, debug symbols.
+    let is_linked = |kind: Option<u32>| !matches!(kind, None | Some(1 | 4 | 10));
+    match head {
+        [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] => is_linked(word(head, 12)),
+        [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..] => is_linked(word(head, 12).map(u32::swap_bytes)),
+        // A universal binary begins as a class file does, but with a small count where that has its version.
+        [0xca, 0xfe, 0xba, 0xbe | 0xbf, 0, 0, 0, 1..20, ..] => true,
+        _ => false,
+    }
 }
 
 pub fn is_signed(head: &[u8]) -> bool {

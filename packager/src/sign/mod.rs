@@ -1,78 +1,23 @@
 //! Signs an app from the inside out: libraries in jars, then libraries and programs, then the bundle.
 
 pub mod command;
+mod in_jars;
 pub mod macho;
 mod seal;
-
-use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use object::pe::IMAGE_DIRECTORY_ENTRY_SECURITY;
 use object::read::pe::PeFile64;
 
-use crate::app::App;
-use crate::app::jar::Jar;
-use crate::app::scan::JAR_EXTENSIONS;
-use crate::error::fail;
+pub use in_jars::jars;
+
 use crate::layout::Package;
 use crate::target::Os;
 use crate::tree::{self, Content, Tree};
 use crate::ui;
 
-const MAC_LIBRARIES: [&str; 2] = ["dylib", "jnilib"];
-
-/// Apple's notary looks into jars too.
-pub fn jars(package: &mut Package<'_>, app: &App) -> Result<()> {
-    let request = package.request;
-    if request.target.os() != Os::Macos || request.sign_command.is_empty() {
-        return Ok(());
-    }
-    let natives =
-        app.findings.native_libraries.iter().filter(|place| tree::has_extension(&place.entry, &MAC_LIBRARIES));
-    let listed: String = natives.map(|place| format!("\n  {place}")).collect();
-    if listed.is_empty() {
-        return Ok(());
-    } else if !request.sign_jar_natives {
-        ui::warn(format_args!("notarizing needs these signed too, which --sign-jar-natives does:{listed}"));
-        return Ok(());
-    }
-    let is_apps_jar =
-        |path: &str| tree::has_extension(path, &JAR_EXTENSIONS) && !path.starts_with(&package.shape.in_home("jre/"));
-    for (path, file) in package.tree.files.iter_mut().filter(|(path, _)| is_apps_jar(path)) {
-        let folder = tempfile::tempdir()?;
-        let copy = folder.path().join(tree::file_name(path));
-        file.content.save(&copy, false)?;
-        if let Some(signed) = sign_in_jar(&Jar::open(&copy)?, path, &request.sign_command)? {
-            file.content = signed.into();
-        }
-    }
-    Ok(())
-}
-
-/// `None` if the jar holds nothing to sign.
-fn sign_in_jar(jar: &Jar, path: &str, signer: &[String]) -> Result<Option<Vec<u8>>> {
-    let mut replaced = BTreeMap::new();
-    for (index, name) in jar.names().map(String::from_utf8_lossy).enumerate() {
-        if tree::has_extension(&name, &MAC_LIBRARIES) {
-            let library = jar.reader().read(index)?.to_vec().into();
-            replaced.insert(index, command::sign_content(signer, tree::file_name(&name.replace('\\', "/")), &library)?);
-        } else if tree::has_extension(&name, &JAR_EXTENSIONS)
-            && let Some(inner) = jar.inner(index)?
-        {
-            replaced.extend(sign_in_jar(&inner, &format!("{path}!/{name}"), signer)?.map(|bytes| (index, bytes)));
-        }
-    }
-    if !replaced.is_empty() && jar.is_signed() {
-        fail!("{path} is a signed jar, and signing the macOS libraries in it would break that signature";
-              "sign those libraries before the jar is signed, and leave out --sign-jar-natives");
-    }
-    (!replaced.is_empty()).then(|| jar.with_entries(&replaced)).transpose()
-}
-
 fn is_mach_o(content: &Content) -> Result<bool> {
-    let head = content.head(8)?;
-    // A universal binary begins as a class file does, but with a small count where that has its version.
-    Ok(head.starts_with(macho::MAGIC) || matches!(head[..], [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, ..20]))
+    Ok(macho::is_code(&content.head(macho::HEAD_LENGTH)?))
 }
 
 fn is_unsigned_windows_binary(path: &str, content: &Content) -> Result<bool> {

@@ -43,7 +43,7 @@ const RULES_2: [(&str, &str, f64); 13] = [
 
 pub fn add(package: &mut Package<'_>) -> Result<()> {
     let (identifier, main) = (bundle::identifier(package), package.launchers[0].path.clone());
-    let is_omitted = |path: &str| tree::file_name(path) == ".DS_Store" || path.ends_with(".lproj/locversion.plist");
+    let is_omitted = |path: &str| path.ends_with(".lproj/locversion.plist");
     let resources =
         package.tree.files.par_iter().filter(|(path, _)| path.starts_with(bundle::HOME) && !is_omitted(path));
     let hashes: Vec<_> =
@@ -55,7 +55,10 @@ pub fn add(package: &mut Package<'_>) -> Result<()> {
             .then(|| ("optional", true.into()));
         let (path, sha1) = (&path["Contents/".len()..], Value::Data(sha1.clone()));
         files.push((path, optional.clone().map_or(sha1.clone(), |optional| dictionary([("hash", sha1), optional]))));
-        files_2.push((path, dictionary([("hash2", Value::Data(sha256.clone()))].into_iter().chain(optional))));
+        // Only the new rules leave out the Finder's own files.
+        if tree::file_name(path) != ".DS_Store" {
+            files_2.push((path, dictionary([("hash2", Value::Data(sha256.clone()))].into_iter().chain(optional))));
+        }
     }
     for helper in &package.launchers[1..] {
         let (signed, cdhash) = macho::sign(&package.tree.files[&helper.path].content, &helper.name, None)?;

@@ -1,0 +1,123 @@
+//! macOS code inside jars. Apple's notary unpacks every jar and zip, and goes by a file's content,
+//! whatever its name. That takes a look at each entry, so it is done only for a pack that is signed.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::{command, macho};
+use crate::app::jar::Jar;
+use crate::app::scan::{JAR_EXTENSIONS, MAX_NESTING};
+use crate::error::fail;
+use crate::layout::Package;
+use crate::target::Os;
+use crate::tree::{self, Content};
+use crate::ui;
+
+/// An archive with macOS code in it, at any depth. Entries go by their index.
+struct Holder {
+    jar: Jar,
+    /// In the app, for messages.
+    path: String,
+    code: BTreeMap<usize, String>,
+    inner: BTreeMap<usize, Holder>,
+}
+
+/// Signs that code, or names it if the user has not allowed jars to change.
+pub fn jars(package: &mut Package<'_>) -> Result<()> {
+    let request = package.request;
+    if request.target.os() != Os::Macos || request.sign_command.is_empty() {
+        return Ok(());
+    }
+    let scratch = tempfile::tempdir()?;
+    let runtime = package.shape.in_home("jre/");
+    let own_files: Vec<_> = package.tree.files.iter().filter(|(path, _)| !path.starts_with(&runtime)).collect();
+    let search = |(number, (path, file)): (usize, (&String, &tree::File))| {
+        search_file(path, &file.content, &scratch.path().join(number.to_string()))
+    };
+    let holders: Vec<_> = own_files.into_par_iter().enumerate().map(search).collect::<Result<_>>()?;
+
+    let mut unsigned = String::new();
+    for holder in holders.into_iter().flatten() {
+        if !request.sign_jar_natives {
+            unsigned += &holder.listing();
+        } else if let Some(file) = package.tree.files.get_mut(&holder.path) {
+            file.content = holder.signed(&request.sign_command)?.into();
+        }
+    }
+    if !unsigned.is_empty() {
+        ui::warn(format_args!("notarizing needs these signed too, which --sign-jar-natives does:{unsigned}"));
+    }
+    Ok(())
+}
+
+/// A jar may have a start script in front of it.
+fn may_be_archive(name: &str, head: &[u8]) -> bool {
+    head.starts_with(b"PK\x03\x04") || tree::has_extension(name, &JAR_EXTENSIONS)
+}
+
+/// `spare_path` takes a copy of an archive that is only in memory.
+fn search_file(path: &str, content: &Content, spare_path: &Path) -> Result<Option<Holder>> {
+    if !may_be_archive(path, &content.head(macho::HEAD_LENGTH)?) {
+        return Ok(None);
+    }
+    if content.disk_path().is_none() {
+        content.save(spare_path, false)?;
+    }
+    match Jar::open(content.disk_path().unwrap_or(spare_path)) {
+        Ok(jar) => Holder::search(jar, path.to_owned(), 0),
+        // The notary cannot look into it either.
+        Err(_) => Ok(None),
+    }
+}
+
+impl Holder {
+    fn search(jar: Jar, path: String, depth: usize) -> Result<Option<Self>> {
+        let mut code = BTreeMap::new();
+        let mut inner = BTreeMap::new();
+        let mut reader = jar.reader();
+        for (index, name) in jar.names().map(String::from_utf8_lossy).enumerate() {
+            // An entry that is encrypted, or compressed in a rare way, is closed to the notary too.
+            let Ok(head) = reader.read_up_to(index, macho::HEAD_LENGTH) else { continue };
+            if macho::is_code(&head) {
+                code.insert(index, name.into_owned());
+            } else if depth < MAX_NESTING
+                && may_be_archive(&name, &head)
+                && let Some(archive) = jar.inner(index)?
+                && let Some(holder) = Self::search(archive, format!("{path}!/{name}"), depth + 1)?
+            {
+                inner.insert(index, holder);
+            }
+        }
+        drop(reader);
+        if code.is_empty() && inner.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Self { jar, path, code, inner }))
+    }
+
+    fn listing(&self) -> String {
+        let own = self.code.values().map(|name| format!("\n  {name} in {}", self.path));
+        own.chain(self.inner.values().map(Self::listing)).collect()
+    }
+
+    /// A copy of the archive in which the code is signed.
+    fn signed(&self, signer: &[String]) -> Result<Vec<u8>> {
+        if self.jar.is_signed() {
+            fail!("{} is a signed jar, and signing the macOS libraries in it would break that signature", self.path;
+                  "sign those libraries before the jar is signed, and leave out --sign-jar-natives");
+        }
+        let mut replaced = BTreeMap::new();
+        for (&index, name) in &self.code {
+            let content = self.jar.reader().read_up_to(index, self.jar.entry(index)?.size())?.into();
+            let file_name = name.rsplit(['/', '\\', ':']).next().unwrap_or(name);
+            replaced.insert(index, command::sign_content(signer, file_name, &content)?);
+        }
+        for (&index, holder) in &self.inner {
+            replaced.insert(index, holder.signed(signer)?);
+        }
+        self.jar.with_entries(&replaced)
+    }
+}

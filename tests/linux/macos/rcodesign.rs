@@ -1,0 +1,47 @@
+//! Our ad-hoc signatures, compared with those of rcodesign, which real Macs accept.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{Jdk, Runnable, Sandbox, args, toolbox};
+
+fn rcodesign(sandbox: &Sandbox) -> Command {
+    sandbox.command(toolbox("rcodesign/bin/rcodesign"))
+}
+
+/// Each field and hash of a program's code directory, as rcodesign reads them, but for two hashes that
+/// must differ: the first page holds the room kept for the signature, and XML can spell a seal in many ways.
+fn code_directory(sandbox: &Sandbox, program: &Path) -> Vec<String> {
+    let printed = rcodesign(sandbox).args(["extract", "code-directory"]).arg(program).run().ok();
+    let mut lines: Vec<String> = printed.lines().map(|line| line.trim().to_owned()).collect();
+    let pages = lines.iter().position(|line| line == "code_digests: [").unwrap();
+    lines.remove(pages + 1);
+    lines.retain(|line| !line.starts_with("Resources (3): "));
+    lines
+}
+
+#[test]
+#[ignore = "needs rcodesign and macOS runtimes: run scripts/test"]
+fn a_bundles_seal_and_signatures_are_those_that_rcodesign_makes() {
+    for target in ["macos-arm64", "macos-x64"] {
+        let sandbox = Sandbox::new();
+        for file in ["de.lproj/a.strings", "Base.lproj/a.strings", "docs/.DS_Store", "docs/caf\u{e9} & <more>.txt"] {
+            sandbox.write(format!("data/{file}"), file);
+        }
+        let mut options = args![sandbox.hello(), "--jdk", Jdk::named(target, 25).home, "--gui"].to_vec();
+        options.extend(args!["--include", "data=.", "--add-launcher", "tool=Hello", "--ignore-user-options"]);
+        let (ours, theirs) = (sandbox.pack(options).path, sandbox.path("theirs.app"));
+        // The seal holds the hashes of these, so they must keep the signatures that they have.
+        let kept = ["--exclude", "Contents/Resources/jre/**", "--exclude", "Contents/MacOS/tool"];
+        rcodesign(&sandbox).arg("sign").args(kept).args([&ours, &theirs]).run().ok();
+
+        let seal = |app: &Path| plist::Value::from_file(app.join("Contents/_CodeSignature/CodeResources")).unwrap();
+        assert_eq!(seal(&ours), seal(&theirs));
+        let main = |app: &Path| code_directory(&sandbox, &app.join("Contents/MacOS/hello"));
+        assert_eq!(main(&ours), main(&theirs));
+
+        let (helper, their_helper) = (ours.join("Contents/MacOS/tool"), sandbox.path("tool"));
+        rcodesign(&sandbox).arg("sign").args([&helper, &their_helper]).run().ok();
+        assert_eq!(code_directory(&sandbox, &helper), code_directory(&sandbox, &their_helper));
+    }
+}

@@ -1,0 +1,155 @@
+//! Carries edited configuration files over an upgrade, which removes the old version whole.
+//!
+//! Copies wait in a folder of the old version's home, where its removal leaves them alone. They stay
+//! there if the upgrade fails, and the next attempt finds them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use rpack_stub::record::Record;
+use rpack_stub::settings::PRIVATE_DIR;
+use rpack_stub::{digest, retry};
+
+const WAITING_ROOM: &str = ".rpack-upgrade";
+/// Added to the name of a new version's file, where an edited one has its place.
+const NEW_EXTENSION: &str = "rpack-new";
+const CONFIG_FOLDERS: [&str; 3] = ["conf", "config", "etc"];
+
+/// A file of the installed version, or one that the new version will add.
+#[derive(Default)]
+struct Shipped {
+    path: String,
+    /// Empty if the installed version has no such file.
+    digest: String,
+    is_config: bool,
+}
+
+/// Copies the edited files aside. `config_files` are the new version's. Returns what [`restore`] needs.
+pub fn save(old_home: &Path, config_files: &[&str]) -> io::Result<Record> {
+    let mut files = installed_files(old_home);
+    for path in config_files {
+        let file = files.entry(path.to_lowercase()).or_default();
+        file.path = (*path).to_owned();
+        file.is_config = true;
+    }
+
+    let mut saved = Record::default();
+    saved.put("old-home", old_home.display());
+    for file in files.values().filter(|file| file.is_config) {
+        let present = old_home.join(&file.path);
+        let copy = old_home.join(WAITING_ROOM).join(&file.path);
+        if present.is_file() {
+            refresh_copy(&present, &copy, &file.digest).map_err(|error| naming(&present, &error))?;
+        }
+        if copy.is_file() {
+            saved.put("file", format_args!("{} {}", file.digest, file.path));
+        }
+    }
+    Ok(saved)
+}
+
+/// By path in lower case, as Windows compares names.
+fn installed_files(home: &Path) -> BTreeMap<String, Shipped> {
+    let inventory = fs::read_to_string(home.join(PRIVATE_DIR).join("files.txt")).unwrap_or_default();
+    let mut files = BTreeMap::new();
+    for line in Record::parse(&inventory).unwrap_or_default().all("file") {
+        if let Some((digest, path)) = line.split_once(' ') {
+            // The new version may have dropped a file, and then only its folder tells what it was.
+            let file = Shipped { path: path.into(), digest: digest.into(), is_config: is_in_config_folder(path) };
+            files.insert(path.to_lowercase(), file);
+        }
+    }
+    files
+}
+
+fn is_in_config_folder(path: &str) -> bool {
+    let mut folders = path.rsplit('/').skip(1);
+    !path.starts_with("jre/") && folders.any(|folder| CONFIG_FOLDERS.contains(&folder.to_lowercase().as_str()))
+}
+
+/// Leaves a copy only if the file is edited.
+fn refresh_copy(file: &Path, copy: &Path, shipped_digest: &str) -> io::Result<()> {
+    let is_edited = digest::of_file(file)? != shipped_digest;
+    if copy.exists() {
+        retry::while_held(|| fs::remove_file(copy))?;
+    }
+    if is_edited {
+        fs::create_dir_all(copy.with_file_name(""))?;
+        fs::copy(file, copy)?;
+    }
+    Ok(())
+}
+
+/// Puts the copies in the places of the files that have just been installed in `home`.
+pub fn restore(saved: &Record, home: &Path) -> io::Result<()> {
+    let old_home: PathBuf = saved.required("old-home").map_err(io::Error::other)?;
+    let waiting_room = old_home.join(WAITING_ROOM);
+    for line in saved.all("file") {
+        if let Some((shipped_digest, path)) = line.split_once(' ') {
+            let copy = waiting_room.join(path);
+            put_back(&copy, &home.join(path), shipped_digest).map_err(|error| naming(&copy, &error))?;
+        }
+    }
+    remove_empty_folders(&waiting_room);
+    // It is empty if the new version has another name, and so another home.
+    let _ = fs::remove_dir(old_home);
+    Ok(())
+}
+
+fn put_back(copy: &Path, file: &Path, shipped_digest: &str) -> io::Result<()> {
+    if file.is_file() {
+        let installed = digest::of_file(file)?;
+        if installed != shipped_digest && installed != digest::of_file(copy)? {
+            retry::while_held(|| fs::rename(file, file.with_added_extension(NEW_EXTENSION)))?;
+        }
+    }
+    fs::create_dir_all(file.with_file_name(""))?;
+    retry::while_held(|| fs::rename(copy, file))
+}
+
+fn remove_empty_folders(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            remove_empty_folders(&entry.path());
+        }
+    }
+    let _ = fs::remove_dir(folder);
+}
+
+fn naming(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::other(format!("The edits in {} cannot be kept: {error}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn edits_outlive_an_upgrade_that_was_cut_short() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = folder.path();
+        fs::write(home.join("settings.ini"), "mine").unwrap();
+        save(home, &["settings.ini"]).unwrap();
+        fs::remove_file(home.join("settings.ini")).unwrap();
+
+        let saved = save(home, &["settings.ini"]).unwrap();
+        fs::write(home.join("settings.ini"), "new").unwrap();
+        restore(&saved, home).unwrap();
+        assert_eq!(fs::read_to_string(home.join("settings.ini")).unwrap(), "mine");
+        assert_eq!(fs::read_to_string(home.join("settings.ini.rpack-new")).unwrap(), "new");
+        assert!(!home.join(WAITING_ROOM).exists());
+    }
+
+    #[test]
+    fn a_copy_from_a_failed_upgrade_does_not_undo_later_edits() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = folder.path();
+        fs::write(home.join("settings.ini"), "first").unwrap();
+        save(home, &["settings.ini"]).unwrap();
+        fs::write(home.join("settings.ini"), "second").unwrap();
+
+        restore(&save(home, &["settings.ini"]).unwrap(), home).unwrap();
+        assert_eq!(fs::read_to_string(home.join("settings.ini")).unwrap(), "second");
+    }
+}

@@ -1,0 +1,59 @@
+//! The running installation, as a custom action sees it.
+
+use std::io;
+
+use windows_sys::Win32::Foundation::{ERROR_INSTALL_FAILURE, ERROR_SUCCESS};
+use windows_sys::Win32::System::ApplicationInstallationAndServicing::{
+    INSTALLMESSAGE_ERROR, MSIHANDLE, MsiCloseHandle, MsiCreateRecord, MsiGetPropertyW, MsiProcessMessage,
+    MsiRecordSetStringW, MsiSetPropertyW,
+};
+
+use super::wide;
+
+pub struct Session(MSIHANDLE);
+
+impl Session {
+    /// Returns the action's status. An error is shown to the user, or logged in a quiet install.
+    pub fn run(handle: MSIHANDLE, action: impl FnOnce(&Self) -> io::Result<()>) -> u32 {
+        let session = Self(handle);
+        let Err(error) = action(&session) else { return ERROR_SUCCESS };
+        session.show_error(&error.to_string());
+        ERROR_INSTALL_FAILURE
+    }
+
+    /// Empty if the property is not set.
+    pub fn get(&self, property: &str) -> String {
+        let name = wide(property);
+        let mut length = 0;
+        // SAFETY: with a length of 0, nothing is written but the length that is needed.
+        unsafe { MsiGetPropertyW(self.0, name.as_ptr(), [0].as_mut_ptr(), &mut length) };
+        length += 1;
+        let mut value = vec![0; length as usize];
+        // SAFETY: the buffer has the length that is passed.
+        if unsafe { MsiGetPropertyW(self.0, name.as_ptr(), value.as_mut_ptr(), &mut length) } != ERROR_SUCCESS {
+            return String::new();
+        }
+        value.truncate(length as usize);
+        String::from_utf16_lossy(&value)
+    }
+
+    pub fn set(&self, property: &str, value: &str) -> io::Result<()> {
+        // SAFETY: both texts end in NUL, and outlive the call.
+        match unsafe { MsiSetPropertyW(self.0, wide(property).as_ptr(), wide(value).as_ptr()) } {
+            ERROR_SUCCESS => Ok(()),
+            status => Err(io::Error::from_raw_os_error(status as i32)),
+        }
+    }
+
+    fn show_error(&self, message: &str) {
+        // SAFETY: the texts end in NUL, and the record is closed once, after its last use.
+        unsafe {
+            let record = MsiCreateRecord(1);
+            // Field 0 is a template, in which the brackets of a path would mean something.
+            MsiRecordSetStringW(record, 0, wide("[1]").as_ptr());
+            MsiRecordSetStringW(record, 1, wide(message).as_ptr());
+            MsiProcessMessage(self.0, INSTALLMESSAGE_ERROR, record);
+            MsiCloseHandle(record);
+        }
+    }
+}

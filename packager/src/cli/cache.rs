@@ -1,10 +1,13 @@
 //! `rpack cache`.
 
+use std::path::Path;
+
 use anyhow::Result;
 use clap::Subcommand;
+use rpack_stub::retry::while_held;
 use walkdir::WalkDir;
 
-use crate::ui;
+use crate::{cache, ui};
 
 /// rpack's own downloads. The launcher's code cleans what apps keep.
 const DISPOSABLE: [&str; 2] = ["jdks-v1", "images-v1"];
@@ -18,7 +21,7 @@ pub enum CacheCommand {
 }
 
 pub fn run(command: CacheCommand) -> Result<String> {
-    let cache = crate::cache::folder()?;
+    let cache = cache::location()?;
     if let CacheCommand::Dir = command {
         return Ok(format!("{}\n", cache.display()));
     }
@@ -31,10 +34,25 @@ pub fn run(command: CacheCommand) -> Result<String> {
             .map(|file| file.len())
             .sum::<u64>()
     };
+    ui::start(ui::Verbosity::Normal);
+    let _lock = cache::lock_for_cleaning(&cache);
     let before = size();
-    for folder in DISPOSABLE.iter().map(|kind| cache.join(kind)).filter(|folder| folder.exists()) {
-        fs_err::remove_dir_all(folder)?;
+    for kind in DISPOSABLE {
+        remove_at_once(&cache.join(kind))?;
     }
     rpack_stub::clean_app_caches(&cache);
     Ok(format!("Removed {} from {}\n", ui::megabytes(before.saturating_sub(size())), cache.display()))
+}
+
+/// The folder is renamed first, so that an interrupted run leaves no half of a JDK for a pack to find.
+fn remove_at_once(folder: &Path) -> Result<()> {
+    let doomed = folder.with_extension("removed");
+    if doomed.exists() {
+        while_held(|| fs_err::remove_dir_all(&doomed))?;
+    }
+    if folder.exists() {
+        while_held(|| fs_err::rename(folder, &doomed))?;
+        while_held(|| fs_err::remove_dir_all(&doomed))?;
+    }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::analysis::Analysis;
-use crate::link::files;
+use crate::link::owners::JdkFiles;
 use crate::target::Target;
 use crate::ui;
 
@@ -43,10 +43,12 @@ struct ChosenModule {
 impl Inspection {
     pub fn of(analysis: &Analysis<'_>) -> Result<Self> {
         let Analysis { about, app, jdk, .. } = analysis;
-        let runtime = files::candidates(jdk)?;
+        let runtime = JdkFiles::of(jdk, &analysis.modules)?;
         let mut file_bytes: BTreeMap<&str, u64> = BTreeMap::new();
-        for (path, file) in &runtime.files {
-            *file_bytes.entry(files::owner(jdk, path)).or_default() += file.content.size();
+        for file in runtime.owned.values() {
+            if let Some(module) = file.module_in(&analysis.modules) {
+                *file_bytes.entry(module).or_default() += file.content.size();
+            }
         }
         let chosen = |(name, reason): (&String, &String)| {
             let module = &jdk.modules[name];

@@ -4,33 +4,18 @@ use std::cell::OnceCell;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 
 use super::home::Home;
+use super::jimage::TooNew;
 use super::version::Wanted;
-use super::{download, store};
+use super::{download, installed, licence, portable, store};
 use crate::error::{Hint, fail};
 use crate::request::Request;
 use crate::target::Target;
 use crate::ui;
 
-/// `~` is the user's home.
-const INSTALL_PATTERNS: [&str; 14] = [
-    "/usr/lib/jvm/*",
-    "/usr/lib64/jvm/*",
-    "/usr/java/*",
-    "/opt/java/*",
-    "/opt/*jdk*",
-    "/Library/Java/JavaVirtualMachines/*",
-    "/opt/homebrew/opt/openjdk*/libexec/openjdk.jdk",
-    "C:/Program Files/*/*jdk*",
-    "C:/Program Files/Zulu/*",
-    "~/Library/Java/JavaVirtualMachines/*",
-    "~/.sdkman/candidates/java/*",
-    "~/.jdks/*",
-    "~/.gradle/jdks/*",
-    "~/.local/share/mise/installs/java/*",
-];
+const RESTRICTED: &str = "Oracle's licence for it restricts handing it out";
 
 /// The Java releases that an app asks for.
 #[derive(Clone, Copy)]
@@ -43,7 +28,16 @@ pub struct Need {
 
 /// A JDK's folder, or an archive with one.
 pub fn named(path: &Path) -> Result<Home> {
-    if path.is_file() { Home::at(&store::unpack_archive(path)?) } else { Home::at(path) }
+    let home = if path.is_file() { Home::at(&store::unpack_archive(path)?)? } else { Home::at(path)? };
+    portable::check(&home)
+        .with_context(|| format!("an app cannot take its runtime from the JDK in {}", path.display()))
+        .hint(
+            "choose one that brings its own libraries, such as Temurin: --jdk with a version finds or downloads one",
+        )?;
+    if licence::restricts_redistribution(&home) {
+        ui::warn(format_args!("check that you may ship the JDK in {}: {RESTRICTED}", path.display()));
+    }
+    Ok(home)
 }
 
 /// One for each request. The first choice sets the Java version for the targets that name none.
@@ -116,9 +110,33 @@ struct Locals {
 impl Locals {
     fn find(&self, target: Target, fits: impl Fn(&Home) -> bool) -> Option<Home> {
         let fits = |home: &&Home| home.target == target && fits(home);
-        let java_home = self.java_home.get_or_init(java_home).as_ref().filter(fits);
-        java_home.or_else(|| self.installed.get_or_init(installed).iter().find(fits)).cloned()
+        if let Some(home) = self.java_home.get_or_init(java_home).as_ref().filter(fits) {
+            match check_unasked(home) {
+                Ok(()) => return Some(home.clone()),
+                Err(error) => ui::warn(format_args!("JAVA_HOME, {}, is ignored: {error}", home.path.display())),
+            }
+        }
+        for home in self.installed.get_or_init(installed::all).iter().filter(fits) {
+            match check_unasked(home) {
+                Ok(()) => return Some(home.clone()),
+                Err(error) => ui::note(format_args!("the JDK in {} is skipped: {error}", home.path.display())),
+            }
+        }
+        None
     }
+}
+
+/// Whether rpack may take a JDK that the user did not name.
+fn check_unasked(home: &Home) -> Result<()> {
+    if licence::restricts_redistribution(home) {
+        bail!("{RESTRICTED}; to use it all the same, name its folder with --jdk");
+    }
+    if let Err(error) = home.check_format()
+        && error.is::<TooNew>()
+    {
+        bail!("{error}; update rpack to use it");
+    }
+    portable::check(home)
 }
 
 fn java_home() -> Option<Home> {
@@ -126,19 +144,4 @@ fn java_home() -> Option<Home> {
     Home::at(&folder)
         .inspect_err(|_| ui::warn(format_args!("JAVA_HOME is ignored: {} is not a usable JDK", folder.display())))
         .ok()
-}
-
-/// Newest first, long-term releases before others.
-fn installed() -> Vec<Home> {
-    let user_home = glob::Pattern::escape(&env::home_dir().unwrap_or_default().to_string_lossy());
-    let usual =
-        INSTALL_PATTERNS.iter().flat_map(|pattern| glob::glob(&pattern.replace('~', &user_home))).flatten().flatten();
-    let search_path = env::var_os("PATH").unwrap_or_default();
-    let commands =
-        env::split_paths(&search_path).map(|folder| folder.join("java").with_extension(env::consts::EXE_EXTENSION));
-    let on_path = commands.filter_map(|java| Some(dunce::canonicalize(java).ok()?.parent()?.parent()?.to_owned()));
-    let mut homes: Vec<Home> =
-        usual.chain(on_path).chain(store::downloaded()).filter_map(|folder| Home::at(&folder).ok()).collect();
-    homes.sort_by_key(|home| std::cmp::Reverse((home.version.is_lts(), home.version)));
-    homes
 }

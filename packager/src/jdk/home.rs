@@ -10,8 +10,8 @@ use super::jimage::Image;
 use super::version::Version;
 use crate::app::jar::Jar;
 use crate::error::fail;
-use crate::host;
 use crate::target::{Os, Target};
+use crate::{cache, host};
 
 /// Where the runtime is in what people call a JDK: Java 8's, a macOS bundle, a conda prefix.
 const INNER_HOMES: [&str; 7] = ["jre", "", "Contents/Home/jre", "Contents/Home", "Home", "lib/jvm", "Library/lib/jvm"];
@@ -43,6 +43,7 @@ pub fn is_runtime(folder: &Path) -> bool {
 
 impl Home {
     pub fn at(folder: &Path) -> Result<Self> {
+        cache::hold_if_inside(folder);
         let Some(path) = INNER_HOMES.iter().map(|inner| folder.join(inner)).find(|inner| is_runtime(inner)) else {
             let what = if folder.exists() { "is not a JDK or JRE: it has no lib/modules" } else { "does not exist" };
             fail!("{} {what}", folder.display(); "--jdk takes the folder that holds bin/ and lib/, a downloaded archive, or a version such as 21");
@@ -100,8 +101,31 @@ impl Home {
         Ok(Self { path, target, version, libraries, vm, release })
     }
 
+    /// A value from the `release` file.
+    pub fn field(&self, key: &str) -> Option<&str> {
+        self.release.iter().find(|field| field.0 == key).map(|field| field.1.as_str())
+    }
+
     pub fn vendor(&self) -> Option<&str> {
-        self.release.iter().find(|field| field.0 == "IMPLEMENTOR").map(|field| field.1.as_str())
+        self.field("IMPLEMENTOR")
+    }
+
+    pub fn is_early_access(&self) -> bool {
+        self.field("JAVA_RUNTIME_VERSION").is_some_and(|version| version.contains("-ea") || version.contains("-beta"))
+    }
+
+    pub fn is_openj9(&self) -> bool {
+        let libraries = self.path.join(self.libraries);
+        let library = self.target.os().library("j9vm29");
+        ["default", "compressedrefs"].iter().any(|folder| libraries.join(folder).join(&library).exists())
+    }
+
+    /// Fails if the classes are in a format that this rpack cannot read.
+    pub fn check_format(&self) -> Result<()> {
+        if self.version.feature() > 8 {
+            Image::parse(host::map(&self.path.join("lib/modules"))?)?;
+        }
+        Ok(())
     }
 }
 

@@ -81,8 +81,12 @@ impl<B: AsRef<[u8]>> Image<B> {
         Ok(Self { bytes, format, offsets, locations, strings })
     }
 
+    pub fn strings(&self) -> &[u8] {
+        &self.bytes.as_ref()[self.strings.clone()]
+    }
+
     fn string(&self, offset: usize, longest: usize) -> Option<&[u8]> {
-        let rest = self.bytes.as_ref()[self.strings.clone()].get(offset..)?;
+        let rest = self.strings().get(offset..)?;
         Some(&rest[..memchr::memchr(0, &rest[..rest.len().min(longest + 1)])?])
     }
 

@@ -1,5 +1,6 @@
 //! A `.jmod` file, such as JavaFX ships, as one more module of the JDK.
 
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -16,31 +17,42 @@ pub fn read(path: &Path, target: Target) -> Result<Module> {
     let descriptor = jar.read("classes/module-info.class")?.and_then(|bytes| ModuleInfo::parse(&bytes));
     let info = descriptor.with_context(|| format!("{} is not a jmod file: it describes no module", path.display()))?;
     if let Some(platform) = info.platform.as_ref().filter(|platform| !is_for(platform, target)) {
-        fail!("{} is for {platform}, not for {target}", path.display(); "give each target its own, under [target.{target}] in rpack.toml");
+        fail!("{} is for {platform}, not for {target}", path.display();
+              "give each target its own, under [target.{target}] in rpack.toml");
     }
 
     let (mut resources, mut files) = (Vec::new(), Tree::default());
     let mut archive = zip::ZipArchive::new(std::io::BufReader::new(fs_err::File::open(path)?))?;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
-        let name = tree::normalize(&entry.name()?).filter(|_| entry.is_file()).unwrap_or_default();
-        let Some((section @ ("classes" | "lib" | "bin" | "conf" | "legal"), rest)) = name.split_once('/') else {
+        if !entry.is_file() {
             continue;
+        }
+        let name = tree::normalize(&entry.name()?).unwrap_or_default();
+        let mut content = || {
+            let mut bytes = Vec::new();
+            entry.read_to_end(&mut bytes).with_context(|| format!("{} is damaged at {name}", path.display()))?;
+            anyhow::Ok(bytes)
         };
-        let mut bytes = Vec::new();
-        std::io::Read::read_to_end(&mut entry, &mut bytes)
-            .with_context(|| format!("{} is damaged at {name}", path.display()))?;
-        match section {
-            "classes" => resources.push(Resource { path: rest.to_owned(), data: Data::Loose(bytes) }),
-            "legal" => files.put(format!("legal/{}/{rest}", info.name), bytes),
-            "bin" => files.put_executable(&name, bytes),
-            "lib" if target.os() == Os::Windows && tree::has_extension(rest, &["dll"]) => {
-                files.put(format!("bin/{rest}"), bytes)
-            }
-            _ => files.put(&name, bytes),
+        if let Some(resource) = name.strip_prefix("classes/") {
+            resources.push(Resource { path: resource.to_owned(), data: Data::Loose(content()?) });
+        } else if let Some(installed) = installed_path(&name, &info.name, target) {
+            files.put(installed, content()?);
         }
     }
     Ok(Module::new(info, resources, files))
+}
+
+/// Where a runtime has the jmod's entry. `None` for classes, headers and manuals.
+pub fn installed_path(entry: &str, module: &str, target: Target) -> Option<String> {
+    match entry.split_once('/')? {
+        ("legal", rest) => Some(format!("legal/{module}/{rest}")),
+        ("lib", rest) if target.os() == Os::Windows && tree::has_extension(rest, &["dll"]) => {
+            Some(format!("bin/{rest}"))
+        }
+        ("lib" | "bin" | "conf", _) => Some(entry.to_owned()),
+        _ => None,
+    }
 }
 
 fn is_for(platform: &str, target: Target) -> bool {

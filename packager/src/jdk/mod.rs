@@ -1,10 +1,15 @@
 //! A JDK or JRE of any platform: its modules and files, however it stores them.
 
+pub mod binary;
 pub mod choose;
 mod download;
 pub mod home;
+mod installed;
 pub mod jimage;
 mod jmod;
+pub mod licence;
+mod portable;
+pub mod records;
 mod store;
 pub mod version;
 
@@ -101,6 +106,11 @@ impl Jdk {
 
     pub fn image_format(&self) -> Format {
         self.image.as_ref().map(|image| image.format).unwrap_or_default()
+    }
+
+    /// The image's string table, to which compressed resources refer.
+    pub fn image_strings(&self) -> &[u8] {
+        self.image.as_ref().map_or(&[], Image::strings)
     }
 
     pub fn has_javafx(&self) -> bool {

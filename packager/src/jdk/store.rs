@@ -4,22 +4,23 @@ use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use rpack_stub::retry::while_held;
 use walkdir::WalkDir;
 
 use super::home::is_runtime;
+use super::records;
 use crate::error::Hint;
-use crate::tree;
+use crate::{cache, tree};
 
 /// How the names of downloaded JDKs begin.
 pub const DOWNLOADED: &str = "temurin-";
+const FOLDER: &str = "jdks-v1";
 const MAX_UNPACKED: u64 = 4 << 30;
 
-fn folder() -> Result<PathBuf> {
-    Ok(crate::cache::folder()?.join("jdks-v1"))
-}
-
+/// Opening one of them takes the cache's lock.
 pub fn downloaded() -> Vec<PathBuf> {
-    let entries = folder().into_iter().flat_map(fs_err::read_dir).flatten().flatten();
+    let entries =
+        cache::location().into_iter().flat_map(|cache| fs_err::read_dir(cache.join(FOLDER))).flatten().flatten();
     let mut homes: Vec<_> = entries
         .filter(|entry| entry.file_name().to_string_lossy().starts_with(DOWNLOADED))
         .map(|entry| entry.path())
@@ -30,14 +31,15 @@ pub fn downloaded() -> Vec<PathBuf> {
 
 pub fn unpack_archive(path: &Path) -> Result<PathBuf> {
     let key = blake3::Hasher::new().update_reader(fs_err::File::open(path)?)?.finalize().to_hex();
-    get_or_unpack(&format!("archive-{}", &key[..32]), |_| Ok(fs_err::File::open(path)?.into_file()))
+    // What 0.1.0 unpacked, as `archive-`, has no listings of the jmods.
+    get_or_unpack(&format!("unpacked-{}", &key[..32]), |_| Ok(fs_err::File::open(path)?.into_file()))
         .with_context(|| format!("cannot unpack a JDK from {}", path.display()))
         .hint("--jdk takes a JDK's folder, or its .tar.gz or .zip file")
 }
 
 /// `archive` is given a folder for its temporary file. Of parallel runs, one unpacks while the others wait.
 pub fn get_or_unpack(name: &str, archive: impl FnOnce(&Path) -> Result<std::fs::File>) -> Result<PathBuf> {
-    let store = folder()?;
+    let store = cache::folder()?.join(FOLDER);
     let home = store.join(name);
     if is_runtime(&home) {
         return Ok(home);
@@ -50,12 +52,12 @@ pub fn get_or_unpack(name: &str, archive: impl FnOnce(&Path) -> Result<std::fs::
     }
     let draft = store.join(format!(".{name}.draft"));
     for leftover in [&draft, &home].into_iter().filter(|folder| folder.exists()) {
-        fs_err::remove_dir_all(leftover)?;
+        while_held(|| fs_err::remove_dir_all(leftover))?;
     }
     let result = archive(&store)
         .and_then(|archive| unpack(archive, &draft))
-        .and_then(|runtime| Ok(fs_err::rename(runtime, &home)?));
-    let _ = fs_err::remove_dir_all(&draft);
+        .and_then(|runtime| Ok(while_held(|| fs_err::rename(&runtime, &home))?));
+    let _ = while_held(|| fs_err::remove_dir_all(&draft));
     result.map(|()| home)
 }
 
@@ -92,10 +94,14 @@ fn unpack(archive: std::fs::File, root: &Path) -> Result<PathBuf> {
     }
     output.finish()?;
     let folders = WalkDir::new(root).max_depth(5).sort_by_file_name().into_iter().flatten();
-    folders
-        .map(walkdir::DirEntry::into_path)
-        .find(|folder| is_runtime(folder))
-        .context("there is no Java runtime in the archive")
+    let runtime = folders.map(walkdir::DirEntry::into_path).find(|folder| is_runtime(folder));
+    let runtime = runtime.context("there is no Java runtime in the archive")?;
+    // A JDK 8 describes itself beside its `jre` folder, and only that folder is kept.
+    let (own, outer) = (runtime.join("release"), runtime.with_file_name("release"));
+    if runtime != root && !own.exists() && outer.is_file() {
+        fs_err::copy(outer, own)?;
+    }
+    Ok(runtime)
 }
 
 /// Makes plain files only: with no link on disk, no later entry can be led out of `root`.
@@ -119,12 +125,17 @@ impl Output<'_> {
 
     fn file(&mut self, name: &str, content: &mut impl Read) -> Result<()> {
         let path = self.place(name)?;
-        // Half of a JDK's bytes, and of no use for packing.
-        if tree::has_extension(name, &["jmod", "jsa"]) || name.ends_with("/src.zip") {
+        // These and the jmods are half of a JDK's bytes, and packing needs only the names in the jmods.
+        if tree::has_extension(name, &["jsa"]) || name.ends_with("/src.zip") {
             return Ok(());
         }
-        self.room -= io::copy(&mut content.take(self.room), &mut fs_err::File::create(path)?)?;
+        self.room -= io::copy(&mut content.take(self.room), &mut fs_err::File::create(&path)?)?;
         anyhow::ensure!(self.room > 0, "it unpacks to more than {} GiB", MAX_UNPACKED >> 30);
+        if tree::has_extension(name, &["jmod"]) {
+            let listing = records::listing(fs_err::File::open(&path)?);
+            fs_err::write(path.with_extension(records::LISTING_EXTENSION), listing)?;
+            while_held(|| fs_err::remove_file(&path))?;
+        }
         Ok(())
     }
 

@@ -14,8 +14,8 @@ use crate::jdk::{Jdk, Module, Resource};
 use crate::modules::Selection;
 use crate::tree::Content;
 
-/// Changes whenever the same resources would give another image, so that no older one is reused.
-const REVISION: u32 = 1;
+/// Of the code that makes an image, so that none from another linker is reused. `build.rs` sets it.
+const LINKER_DIGEST: &str = env!("RPACK_LINKER_DIGEST");
 const RESOURCES_PER_TASK: usize = 200;
 /// The JDK's class list also covers these, which no start reads unless the app itself uses them.
 const NOT_AT_EVERY_START: [&str; 12] = [
@@ -99,7 +99,8 @@ impl<'a> ImagePlan<'a> {
             .par_chunks(RESOURCES_PER_TASK)
             .map(|batch| self.with_batch(batch, || digest_of(batch)))
             .collect();
-        Digest::default().add(format!("{REVISION} {compression:?}")).add(&self.class_list).add(batches).hex()
+        let method = format!("{LINKER_DIGEST} {compression:?} {:?}", self.jdk.image_format());
+        Digest::default().add(method).add(&self.class_list).add(self.jdk.image_strings()).add(batches).hex()
     }
 
     pub fn build(&self, compression: Compression) -> Result<Content> {

@@ -2,13 +2,21 @@
 //! pack for any target, and most of why packing is fast.
 
 pub mod elf;
-pub mod files;
+mod files;
 pub mod image;
 mod image_index;
+mod known_files;
+mod legal;
 pub mod linux_libraries;
 pub mod locales;
+mod machine_settings;
+mod macos_libraries;
+pub mod owners;
 mod preview;
+mod properties;
 pub mod provenance;
+mod security_settings;
+mod settings;
 mod shared_texts;
 mod system_modules;
 mod trust_store;
@@ -30,6 +38,10 @@ use crate::tree::Tree;
 /// Where the image goes among a runtime's files.
 pub const IMAGE: &str = "lib/modules";
 
+/// How the fields of `release` begin that say what the runtime is and where its source is.
+const RELEASE_FIELDS: [&str; 9] =
+    ["IMPLEMENTOR", "JAVA_", "JVM_", "GRAALVM_", "OS_", "LIBC", "SOURCE", "BUILD_SOURCE", "BUILD_TYPE"];
+
 /// A runtime but for its image, which [`image::ImagePlan`] makes.
 pub struct Runtime {
     pub files: Tree,
@@ -39,7 +51,8 @@ pub struct Runtime {
 
 pub fn runtime(jdk: &Jdk, selection: &Selection, request: &Request) -> Result<Runtime> {
     let home = &jdk.home;
-    let mut files = files::of_modules(jdk, selection)?;
+    let mut files = files::of_modules(jdk, selection, &request.launchers[0].vm_options)?;
+    legal::complete(&mut files, home)?;
     files.put("lib/security/cacerts", trust_store::build(&request.ca_certs)?);
     if jdk.feature() > 8 {
         files.put("lib/jvm.cfg", template::render(rpack_templates::JVM_CFG, context! { vm => home.vm.as_str() })?);
@@ -49,7 +62,7 @@ pub fn runtime(jdk: &Jdk, selection: &Selection, request: &Request) -> Result<Ru
     let needs = match home.target.os() {
         Os::Linux => Some(linux_libraries::carry(&mut files, home)?),
         Os::Windows => windows_libraries::carry(&mut files, home).map(|()| None)?,
-        Os::Macos => None,
+        Os::Macos => macos_libraries::check(&files).map(|()| None)?,
     };
     // The serviceability agent is the one part of the JDK that reads the JVM's symbols.
     if jdk.feature() > 8 && !selection.contains_key("jdk.hotspot.agent") {
@@ -71,8 +84,7 @@ fn release(jdk: &Jdk, selection: &Selection) -> String {
     selection.keys().for_each(|module| add(jdk, module, 0, &mut dependencies_first));
 
     let stated = &jdk.home.release;
-    let is_about_the_runtime =
-        |key: &str| ["IMPLEMENTOR", "JAVA_", "OS_", "LIBC"].iter().any(|start| key.starts_with(start));
+    let is_about_the_runtime = |key: &str| RELEASE_FIELDS.iter().any(|start| key.starts_with(start));
     let mut fields: Vec<(String, String)> =
         stated.iter().filter(|(key, _)| is_about_the_runtime(key)).cloned().collect();
     if !stated.iter().any(|(key, _)| key == "JAVA_VERSION") {
@@ -81,5 +93,5 @@ fn release(jdk: &Jdk, selection: &Selection) -> String {
     if !selection.is_empty() {
         fields.push(("MODULES".into(), dependencies_first.join(" ")));
     }
-    fields.iter().map(|(key, value)| format!("{key}=\"{value}\"\n")).collect()
+    fields.iter().map(|(key, value)| format!("{key}=\"{}\"\n", machine_settings::without_logins(value))).collect()
 }

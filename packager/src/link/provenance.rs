@@ -75,8 +75,12 @@ fn files_in(source: &Path, name: &str) -> Option<Tree> {
 
 fn of_debian_package(record: &Path) -> Option<Tree> {
     let package = record.file_name()?.to_str()?.split(':').next()?;
-    let mut licence = files_in(&Path::new("/usr/share/doc").join(package).join("copyright"), "copyright")?;
-    // Debian's files refer to the well-known licences, and keep their texts in one place.
+    of_debian_copyright(&Path::new("/usr/share/doc").join(package).join("copyright"))
+}
+
+/// The file with the well-known licences that it refers to, whose texts Debian keeps in one place.
+pub fn of_debian_copyright(file: &Path) -> Option<Tree> {
+    let mut licence = files_in(file, "copyright")?;
     let text = String::from_utf8_lossy(&licence.files["copyright"].content.bytes().ok()?).into_owned();
     for reference in text.split("/usr/share/common-licenses/").skip(1) {
         let name = reference

@@ -1,0 +1,218 @@
+//! What a file in a JDK is, judged by its path alone. `known_files.toml` has the table.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use glob::{MatchOptions, Pattern};
+use serde::{Deserialize, Deserializer};
+
+use crate::jdk::Jdk;
+use crate::tree;
+
+pub const BASE: &str = "java.base";
+
+const HOTSPOT_FOLDERS: [&str; 5] = ["server", "client", "minimal", "zero", "dcevm"];
+/// OpenJ9 lives in the first two. The others hold a `libjvm` that leads there.
+const OPENJ9_FOLDERS: [&str; 4] = ["default", "compressedrefs", "j9vm", "server"];
+/// What a VM's folder holds besides libraries.
+const VM_FILES: [&str; 4] = ["xusage.txt", "j9ddr.dat", "options.default", "vm.jar"];
+
+const KEY_EXTENSIONS: [&str; 18] = [
+    "p12", "pfx", "jks", "jceks", "bks", "bcfks", "ks", "kdb", "pem", "key", "crt", "cer", "der", "p7b", "p8",
+    "keytab", "gpg", "env",
+];
+const BACKUP_EXTENSIONS: [&str; 12] =
+    ["bak", "backup", "old", "orig", "save", "swp", "tmp", "rpmnew", "rpmsave", "dpkg-dist", "dpkg-new", "dpkg-old"];
+const PRIVATE_WORDS: [&str; 6] = ["cacerts", "keystore", "truststore", "password", "secret", "credentials"];
+const LICENCE_EXTENSIONS: [&str; 4] = ["md", "txt", "html", "rtf"];
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Kind<'a> {
+    /// The module that needs it. In Java 8, that is always `java.base`.
+    Of(&'a str),
+    /// Part of a JDK, and of no use to an app.
+    Unused,
+    /// A key store, a password file or a backup. It never ships, whoever claims it.
+    Private,
+    Unknown,
+}
+
+#[derive(Deserialize)]
+struct Table {
+    modules: BTreeMap<String, Group>,
+    java8: Group,
+    unused: Group,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct Group {
+    libraries: Patterns,
+    commands: Patterns,
+    files: Patterns,
+}
+
+#[derive(Default)]
+struct Patterns(Vec<Pattern>);
+
+static TABLE: LazyLock<Table> =
+    LazyLock::new(|| toml::from_str(include_str!("known_files.toml")).expect("every test reads this table"));
+
+impl<'de> Deserialize<'de> for Patterns {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let patterns: Result<_, _> = text.split_whitespace().map(Pattern::new).collect();
+        patterns.map(Self).map_err(serde::de::Error::custom)
+    }
+}
+
+impl Patterns {
+    fn matches(&self, text: &str) -> bool {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        self.0.iter().any(|pattern| pattern.matches_with(text, options))
+    }
+}
+
+/// The ways in which the table can name one file.
+struct Names<'a> {
+    path: &'a str,
+    library: Option<&'a str>,
+    command: Option<&'a str>,
+}
+
+impl<'a> Names<'a> {
+    fn of(path: &'a str, library_folder: &str) -> Self {
+        let (folder, file) = (tree::parent(path), tree::file_name(path));
+        let mut names = Self { path, library: None, command: None };
+        if matches!(folder.strip_prefix(library_folder), Some("" | "/jli" | "/javafx")) {
+            names.library = library_name(file);
+        }
+        let command = file.strip_suffix(".exe").unwrap_or(file);
+        if folder == "bin" && !command.contains('.') {
+            names.command = Some(command);
+        }
+        names
+    }
+}
+
+impl Group {
+    fn has(&self, names: &Names<'_>) -> bool {
+        names.library.is_some_and(|library| self.libraries.matches(library))
+            || names.command.is_some_and(|command| self.commands.matches(command))
+            || self.files.matches(names.path)
+    }
+}
+
+/// `awt` for `libawt.so`, `libawt.so.6`, `libawt.6.dylib` and `awt.dll`. `None` for any other kind of file.
+pub fn library_name(file: &str) -> Option<&str> {
+    fn without_version(mut name: &str) -> &str {
+        while let Some((front, last)) = name.rsplit_once('.')
+            && last.parse::<u32>().is_ok()
+        {
+            name = front;
+        }
+        name
+    }
+    let (stem, extension) = without_version(file).rsplit_once('.')?;
+    match extension.to_ascii_lowercase().as_str() {
+        "dll" => Some(stem),
+        "so" | "dylib" | "jnilib" => Some(without_version(stem.strip_prefix("lib").unwrap_or(stem))),
+        _ => None,
+    }
+}
+
+pub fn kind<'a>(jdk: &'a Jdk, path: &str) -> Kind<'a> {
+    let lower_case = path.to_lowercase();
+    let names = Names::of(&lower_case, jdk.home.libraries);
+    if is_private(tree::file_name(&lower_case)) {
+        return if TABLE.unused.has(&names) { Kind::Unused } else { Kind::Private };
+    }
+    if let Some(kind) = kind_of_licence(jdk, path).or_else(|| kind_of_vm_file(jdk, &lower_case)) {
+        return kind;
+    }
+    let mut owners = TABLE.modules.iter().filter(|(_, group)| group.has(&names)).map(|(module, _)| module);
+    if jdk.feature() == 8 {
+        if owners.next().is_some() || TABLE.java8.has(&names) {
+            return Kind::Of(BASE);
+        }
+    } else if let Some(module) = owners.rfind(|module| jdk.modules.contains_key(*module)) {
+        return Kind::Of(module);
+    }
+    if TABLE.unused.has(&names) { Kind::Unused } else { Kind::Unknown }
+}
+
+fn is_private(file: &str) -> bool {
+    if file == "jmxremote.password.template" || library_name(file).is_some() {
+        return false;
+    }
+    tree::has_extension(file, &KEY_EXTENSIONS)
+        || tree::has_extension(file, &BACKUP_EXTENSIONS)
+        || file.ends_with('~')
+        || file.starts_with("id_")
+        || PRIVATE_WORDS.iter().any(|word| file.contains(word))
+}
+
+/// A folder in `legal/` is named after a module, or else after a library.
+fn kind_of_licence<'a>(jdk: &'a Jdk, path: &str) -> Option<Kind<'a>> {
+    let rest = path.strip_prefix("legal/")?;
+    let file = tree::file_name(rest);
+    let is_text = match file.rsplit_once('.') {
+        None => true,
+        // Licences are often named like `Apache-2.0` or `COPYING.LESSER`.
+        Some((stem, extension)) => {
+            tree::has_extension(file, &LICENCE_EXTENSIONS)
+                || extension.parse::<u32>().is_ok()
+                || ["LICENSE", "COPYING"].contains(&stem)
+        }
+    };
+    if !is_text {
+        return None;
+    }
+    let folder = rest.split_once('/').map_or("", |(folder, _)| folder);
+    Some(match jdk.modules.get_key_value(folder) {
+        Some((module, _)) => Kind::Of(module),
+        None if folder.contains('.') && jdk.feature() > 8 => Kind::Unused,
+        None => Kind::Of(BASE),
+    })
+}
+
+fn kind_of_vm_file(jdk: &Jdk, path: &str) -> Option<Kind<'static>> {
+    let home = &jdk.home;
+    let (folder, _) = path.strip_prefix(home.libraries)?.strip_prefix('/')?.split_once('/')?;
+    let file = tree::file_name(path);
+    if library_name(file).is_none() && !VM_FILES.contains(&file) {
+        return None;
+    }
+    if folder == home.vm || (OPENJ9_FOLDERS.contains(&folder) && home.is_openj9()) {
+        Some(Kind::Of(BASE))
+    } else if HOTSPOT_FOLDERS.contains(&folder) {
+        // Java 8 keeps its own jvm.cfg, which names them all.
+        Some(if jdk.feature() == 8 { Kind::Of(BASE) } else { Kind::Unused })
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_library_is_known_by_its_plain_name_and_its_copies_are_not() {
+        for file in ["libawt.so", "libawt.so.6.1", "libawt.6.dylib", "awt.dll", "awt.DLL"] {
+            assert_eq!(library_name(file), Some("awt"), "{file}");
+        }
+        for file in ["libawt.so.bak", "awt.dll~", "libawt", "awt.sound"] {
+            assert_eq!(library_name(file), None, "{file}");
+        }
+    }
+
+    #[test]
+    fn the_table_is_in_lower_case() {
+        for group in TABLE.modules.values().chain([&TABLE.java8, &TABLE.unused]) {
+            for pattern in [&group.libraries, &group.commands, &group.files].into_iter().flat_map(|all| &all.0) {
+                assert_eq!(pattern.as_str(), pattern.as_str().to_lowercase());
+            }
+        }
+    }
+}

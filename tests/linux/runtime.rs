@@ -1,6 +1,9 @@
-//! A runtime that travels: its trust store, and the libraries that it carries.
+//! A runtime that travels: the JDK that it comes from, its files, its trust store and its libraries.
 
-use std::fs;
+mod choice;
+mod copy;
+mod private;
+mod vendors;
 
 use crate::support::servers::{Root, TlsServer};
 use crate::support::{Jar, Jdk, Runnable, Sandbox, args, files_in};
@@ -41,11 +44,8 @@ fn apps_draw_and_fetch_on_a_system_with_no_java() {
         !files_in(&root.0.join("usr/lib")).iter().any(|file| file.contains("harfbuzz") || file.contains("libjpeg"))
     );
     let jar = Jar::with_main("Draw").fixture("Fetch").save(sandbox.path("draw.jar"));
-    let others = fs::read_dir("/usr/lib/jvm")
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .filter(|home| home.to_string_lossy().contains("temurin"));
-    for home in Jdk::since(8).map(|jdk| jdk.home.clone()).chain(others) {
+    let mut carried = 0;
+    for home in Jdk::since(8).map(|jdk| &jdk.home) {
         let run = sandbox.try_pack(args![
             jar,
             "--jdk",
@@ -64,6 +64,8 @@ fn apps_draw_and_fetch_on_a_system_with_no_java() {
         for library in files.iter().filter_map(|file| file.strip_prefix("lib/jre")) {
             let licence = format!("legal/lib{}/", library.split(".so").next().unwrap());
             assert!(files.iter().any(|file| file.starts_with(&licence)), "{licence}");
+            carried += 1;
         }
     }
+    assert!(carried > 0, "no JDK took a library from its system");
 }

@@ -88,7 +88,8 @@ impl Analysis<'_> {
         if has_toolkit(target.os()) {
             return Ok(());
         } else if !target.is_host() || [Os::Linux, Os::Windows, Os::Macos].into_iter().any(has_toolkit) {
-            fail!("the app's JavaFX has no native libraries for {target}"; "give that target its own JavaFX, as module-path under [target.{target}] in rpack.toml");
+            fail!("the app's JavaFX has no native libraries for {target}";
+                  "give that target its own JavaFX, as module-path under [target.{target}] in rpack.toml");
         }
         ui::warn(format_args!(
             "the app's JavaFX has no {}; add JavaFX's native libraries with --include",

@@ -172,7 +172,8 @@ impl<'a> ClassPath<'a> {
             self.files.put(&code.path, Content::from_disk(&code.source)?);
         } else if code.scan.is_signed {
             fail!("{} is signed, and its Class-Path leads out of the app: {class_path}", code.source.display();
-                  "rewriting the manifest would break the signature; sign a jar whose Class-Path is relative and stays below its folder");
+                  "rewriting the manifest would break the signature; \
+                   sign a jar whose Class-Path is relative and stays below its folder");
         } else {
             self.rewrites.push((self.code.len(), entries.join(" ")));
         }

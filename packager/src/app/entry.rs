@@ -67,7 +67,8 @@ impl App {
                       "end the manifest with a new line, or pass --main-class")
             }
             (None, _) => {
-                fail!("{jar} has no Main-Class in its manifest"; "name the class to start: --main-class com.example.Main")
+                fail!("{jar} has no Main-Class in its manifest";
+                      "name the class to start: --main-class com.example.Main")
             }
         }
     }
@@ -87,7 +88,8 @@ impl App {
                   "check the name and its package, or add the jar that has it with --class-path");
         };
         let Some(file) = ClassFile::parse(&found.bytes) else {
-            fail!("the main class {class} in {} is not a valid class file", found.source.display(); "build the jar again");
+            fail!("the main class {class} in {} is not a valid class file", found.source.display();
+                  "build the jar again");
         };
         self.check_versions(&classes, &name, java)?;
 
@@ -106,7 +108,8 @@ impl App {
             let jar = found.source.display();
             match &lineage.foreign_parent {
                 Some(parent) if !is_jdk_name(parent.as_bytes()) => {
-                    fail!("the main class {class} in {jar} extends {}, which is not on the class path", parent.replace('/', ".");
+                    let parent = parent.replace('/', ".");
+                    fail!("the main class {class} in {jar} extends {parent}, which is not on the class path";
                           "add the jar that has it with --class-path")
                 }
                 _ if method == "main"

@@ -84,7 +84,8 @@ impl Scanner {
 fn scan_file(path: &Path, interests: &Interests) -> Result<Scan> {
     let jar = Jar::open(path)?;
     if jar.is_zip64_after_a_prefix() {
-        fail!("Java cannot open {}: it is a Zip64 file with something in front of it", jar.name; "build it with no launch script, or correct its offsets with `zip -A`");
+        fail!("Java cannot open {}: it is a Zip64 file with something in front of it", jar.name;
+              "build it with no launch script, or correct its offsets with `zip -A`");
     }
     let allowance = AtomicU64::new(BASE_ALLOWANCE.saturating_add(jar.size().saturating_mul(MAX_EXPANSION)));
     let findings = scan_jar(&jar, interests, &allowance, 0)?;
@@ -144,7 +145,8 @@ fn scan_jar(jar: &Jar, interests: &Interests, allowance: &AtomicU64, depth: usiz
         bytes = bytes.saturating_add(entry.size().max(entry.compressed_size()));
     }
     if allowance.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes)).is_err() {
-        fail!("{} unpacks to more than the limit of {} MiB plus {MAX_EXPANSION} times the jar's size", jar.name, BASE_ALLOWANCE >> 20;
+        fail!("{} unpacks to more than the limit of {} MiB plus {MAX_EXPANSION} times the jar's size",
+              jar.name, BASE_ALLOWANCE >> 20;
               "no real app expands that much: check where the jar came from");
     }
 

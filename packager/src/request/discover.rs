@@ -49,7 +49,8 @@ pub fn by_pattern(pattern: &Path) -> Result<PathBuf> {
         [jar] => Ok(jar.clone()),
         [] => fail!("no file matches {}", pattern.display(); "build the app first"),
         _ => {
-            fail!("several files match {}:{}", pattern.display(), list(&apps); "remove old builds, or make the pattern narrower")
+            fail!("several files match {}:{}", pattern.display(), list(&apps);
+                  "remove old builds, or make the pattern narrower")
         }
     }
 }
@@ -93,8 +94,9 @@ pub fn in_folder(folder: &Path, main_class: Option<&str>) -> Result<Found> {
             [] => {}
             [app] => return Ok(app.clone()),
             _ => {
-                fail!("{} holds several apps:{}", folder.display(), list(&apps.iter().map(|app| &app.jar).collect::<Vec<_>>());
-                       "name the jar to pack, or its class with --main-class")
+                let jars: Vec<&PathBuf> = apps.iter().map(|app| &app.jar).collect();
+                fail!("{} holds several apps:{}", folder.display(), list(&jars);
+                      "name the jar to pack, or its class with --main-class")
             }
         }
     }

@@ -105,7 +105,8 @@ pub fn parse_target_option(text: &str) -> Result<(String, Options)> {
     let Some((selector, (key, value))) =
         text.split_once(':').and_then(|(selector, rest)| Some((selector, rest.split_once('=')?)))
     else {
-        misuse!("--target-option {text} is not TARGET:KEY=VALUE"; "for example: --target-option macos:jvm-option=-XstartOnFirstThread");
+        misuse!("--target-option {text} is not TARGET:KEY=VALUE";
+                "for example: --target-option macos:jvm-option=-XstartOnFirstThread");
     };
     let as_text = || parse(&format!("{key} = {}", toml::Value::from(value)), "--target-option");
     let options = as_text().or_else(|error| parse(&format!("{key} = {value}"), "").map_err(|_| error))?;
@@ -129,7 +130,8 @@ mod tests {
 
     #[test]
     fn values_take_the_forms_that_people_write() {
-        let text = "\u{feff}jdk = 21\r\nformat = 'zip, deb'\r\ntarget = 'linux-x64'\r\nadd-launcher = ['a=b.C,gui', { name = 'd', arg = 'e,f' }]";
+        let text = "\u{feff}jdk = 21\r\nformat = 'zip, deb'\r\ntarget = 'linux-x64'\r\n\
+            add-launcher = ['a=b.C,gui', { name = 'd', arg = 'e,f' }]";
         let options = parse(text, "f").unwrap();
         assert_eq!(
             (&options.jdk[..], options.format.len(), &options.targets[..]),

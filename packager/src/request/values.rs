@@ -82,12 +82,14 @@ impl Include {
         let (source, destination) =
             text.rsplit_once('=').filter(|_| !Path::new(text).exists()).unwrap_or((text, "lib/"));
         let Ok(real) = dunce::canonicalize(source) else {
-            fail!("the included {source} does not exist"; "check the path; it is from the working directory, or from rpack.toml")
+            fail!("the included {source} does not exist";
+                  "check the path; it is from the working directory, or from rpack.toml")
         };
         let portable = destination.replace('\\', "/");
         let Some(place) = tree::normalize(&portable).filter(|_| !portable.starts_with('/') && !portable.contains(':'))
         else {
-            misuse!("--include {text} leads out of the app"; "DEST is a path within the app's folder, such as docs or lib/native");
+            misuse!("--include {text} leads out of the app";
+                    "DEST is a path within the app's folder, such as docs or lib/native");
         };
         let is_parent = portable.ends_with('/') || (place.is_empty() || place == "lib") && !real.is_dir();
         let name = Path::new(source).file_name().or(real.file_name()).unwrap_or_default().to_string_lossy();
@@ -130,7 +132,8 @@ pub fn class_path(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
         }
         let jars = discover::matches(&folder, if name == "*" { "*.jar" } else { &name });
         if jars.is_empty() && !folder.join(".").is_dir() {
-            fail!("the folder of --class-path {} does not exist", path.display(); "check the path, or build the app first");
+            fail!("the folder of --class-path {} does not exist", path.display();
+                  "check the path, or build the app first");
         }
         paths.extend(jars);
     }
@@ -170,7 +173,8 @@ impl Association {
         let is_mime_type =
             |text: &String| text.split_once('/').is_some_and(|(kind, name)| is_word(kind) && is_word(name));
         if !is_word(&extension) || !mime_type.as_ref().is_none_or(is_mime_type) {
-            misuse!("--file-association {text} is not EXT[:MIME[:TEXT]]"; "for example: --file-association 'note:text/x-note:A note'");
+            misuse!("--file-association {text} is not EXT[:MIME[:TEXT]]";
+                    "for example: --file-association 'note:text/x-note:A note'");
         }
         Ok(Self { extension, mime_type, description })
     }

@@ -1,13 +1,16 @@
 //! Getting a JDK, from a loopback server that follows the Adoptium API.
 
+mod proxies;
+
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::http::{HttpServer, Reply};
+use crate::support::http::{HttpServer, Reply, Request};
 use crate::support::servers::Background;
-use crate::support::{Runnable, Sandbox, args, sha256};
+use crate::support::{Run, Runnable, Sandbox, args, sha256};
 
 /// A version that no machine has installed.
 const VERSION: &str = "99.0.1";
@@ -15,7 +18,7 @@ const VERSION: &str = "99.0.1";
 /// A real runtime, whose `release` file claims [`VERSION`].
 static ARCHIVE: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let sandbox = Sandbox::new();
-    let runtime = sandbox.pack([sandbox.hello()]).path.join("jre");
+    let runtime = sandbox.pack([sandbox.hello(), "--ignore-user-options"]).path.join("jre");
     sandbox.write(runtime.join("release"), format!("JAVA_VERSION=\"{VERSION}\"\n"));
     std::os::unix::fs::symlink("aes.md", runtime.join("legal/java.base/linked.md")).unwrap();
     archive(|tar| tar.append_dir_all("jdk-99.0.1+9", runtime).unwrap())
@@ -28,26 +31,141 @@ fn archive(fill: impl FnOnce(&mut tar::Builder<flate2::write::GzEncoder<Vec<u8>>
     tar.into_inner().unwrap().finish().unwrap()
 }
 
+static CHECKSUM: LazyLock<String> = LazyLock::new(|| sha256(&ARCHIVE));
+
+/// A release as the API lists it, with its archive below the URL `files`.
+fn release(version: &str, files: &str) -> Value {
+    let package = json!({ "link": format!("{files}/{version}.tar.gz"), "checksum": *CHECKSUM, "size": ARCHIVE.len() });
+    json!({
+        "binaries": [{ "package": package }], "release_name": format!("jdk-{version}+9"),
+        "version_data": { "openjdk_version": format!("{version}+9-LTS") },
+    })
+}
+
+fn is_list_of_releases(request: &Request) -> bool {
+    let path = request.path();
+    path.starts_with("/v3/assets/feature_releases/99/ga?os=linux&architecture=") && path.ends_with("&page=0")
+}
+
 /// `download` gets the number of the attempt, from 0.
 fn adoptium(download: impl Fn(usize) -> Reply + Send + 'static) -> HttpServer {
-    let (attempts, checksum) = (AtomicUsize::new(0), sha256(&ARCHIVE));
-    HttpServer::start(move |url, path| {
-        let release = |version: &str| {
-            let package =
-                json!({ "link": format!("{url}/files/{version}.tar.gz"), "checksum": checksum, "size": ARCHIVE.len() });
-            json!({ "binaries": [{ "package": package }], "version_data": { "openjdk_version": format!("{version}+9-LTS") } })
-        };
-        match path {
+    adoptium_with_ranges(move |attempt, _| download(attempt))
+}
+
+/// `download` also gets the first byte that is asked for.
+fn adoptium_with_ranges(download: impl Fn(usize, usize) -> Reply + Send + 'static) -> HttpServer {
+    let attempts = AtomicUsize::new(0);
+    LazyLock::force(&CHECKSUM);
+    HttpServer::start(move |url, request| {
+        let files = format!("{url}/files");
+        let range = request.header("range").unwrap_or("bytes=0-");
+        let start = range.strip_prefix("bytes=").unwrap().trim_end_matches('-').parse().unwrap();
+        match request.path() {
             "/v3/info/available_releases" => Reply::with(200, json!({ "most_recent_lts": 99 }).to_string()),
-            _ if path.starts_with("/v3/assets/feature_releases/99/ga?os=linux&architecture=")
-                && path.ends_with("&page=0") =>
-            {
-                Reply::with(200, json!([release("99.0.2"), release(VERSION)]).to_string())
+            _ if is_list_of_releases(request) => {
+                Reply::with(200, json!([release("99.0.2", &files), release(VERSION, &files)]).to_string())
             }
-            _ if path.starts_with("/files/") => download(attempts.fetch_add(1, Ordering::Relaxed)),
+            path if path.starts_with("/files/") => download(attempts.fetch_add(1, Ordering::Relaxed), start),
             _ => Reply::with(404, ""),
         }
     })
+}
+
+/// Gets a JDK as packing would, into an empty cache.
+fn fetch(mirror: &str, version: &str, variables: &[(&str, &str)]) -> Run {
+    let sandbox = Sandbox::new();
+    let args = ["inspect", sandbox.hello(), "--verbose", "--jdk", version, "--jdk-mirror", mirror];
+    sandbox.rpack().args(args).envs(variables.iter().copied()).run()
+}
+
+fn rest_from(start: usize) -> Reply {
+    let range = format!("bytes {start}-{}/{}", ARCHIVE.len() - 1, ARCHIVE.len());
+    Reply::with(206, &ARCHIVE[start..]).header("Content-Range", &range)
+}
+
+#[test]
+fn a_download_resumes_for_as_long_as_it_gets_further() {
+    let part = ARCHIVE.len() / 5 + 1;
+    let breaking = adoptium_with_ranges(move |_, start| Reply { cut_at: Some(part), ..rest_from(start) });
+    fetch(&breaking.url, "99", &[]).ok();
+    assert_eq!(breaking.count("/files/"), 5);
+
+    let bad_resumptions = [|| Reply::with(416, ""), || rest_from(7)];
+    for bad_resumption in bad_resumptions {
+        let server = adoptium_with_ranges(move |attempt, start| match (attempt, start) {
+            (0, _) => Reply { cut_at: Some(5000), ..rest_from(0) },
+            (_, 0) => Reply::with(200, ARCHIVE.clone()),
+            _ => bad_resumption(),
+        });
+        fetch(&server.url, "99", &[]).ok();
+    }
+
+    let stuck = adoptium(|_| Reply { cut_at: Some(5000), ..Reply::with(200, ARCHIVE.clone()) });
+    fetch(&stuck.url, "99", &[]).fails(1, "the download ended after 5000 of");
+}
+
+#[test]
+fn a_busy_server_gets_the_time_that_it_asks_for() {
+    let ready = std::sync::OnceLock::new();
+    let server = adoptium(move |_| {
+        if Instant::now() < *ready.get_or_init(|| Instant::now() + Duration::from_secs(2)) {
+            return Reply::with(429, "").header("Retry-After", "2");
+        }
+        Reply::with(200, ARCHIVE.clone())
+    });
+    fetch(&server.url, "99", &[]).ok();
+    assert_eq!(server.count("/files/"), 2);
+
+    let closed = adoptium(|_| Reply::with(503, "").header("Retry-After", "Fri, 31 Dec 2100 23:59:59 GMT"));
+    fetch(&closed.url, "99", &[]).fails(1, "for the next");
+    assert_eq!(closed.count("/files/"), 1);
+}
+
+#[test]
+fn a_release_with_no_checksum_is_passed_over() {
+    let server = HttpServer::start(|url, request| {
+        let files = format!("{url}/files");
+        let mut releases = ["99.0.4", "99.0.3", "99.0.2", VERSION].map(|version| release(version, &files));
+        releases[0]["version_data"] = Value::Null;
+        releases[1]["binaries"][0]["package"]["checksum"] = Value::Null;
+        releases[3]["binaries"][0]["package"]["checksum"] = Value::Null;
+        releases[3]["binaries"][0]["package"]["checksum_link"] = format!("{url}/sum.txt").into();
+        match request.path() {
+            _ if is_list_of_releases(request) => Reply::with(200, json!(releases).to_string()),
+            "/sum.txt" => Reply::with(200, format!("{}  jdk.tar.gz\n", *CHECKSUM)),
+            _ => Reply::with(200, ARCHIVE.clone()),
+        }
+    });
+    LazyLock::force(&CHECKSUM);
+    fetch(&server.url, "99", &[]).ok();
+    fetch(&server.url, VERSION, &[]).ok();
+    fetch(&server.url, "99.0.3", &[]).fails(1, "Temurin 99.0.3 has no checksum");
+    assert_eq!(["99.0.3", "99.0.2", VERSION].map(|version| server.count(&format!("/files/{version}"))), [0, 1, 1]);
+}
+
+#[test]
+fn a_mirror_serves_the_archive_too_and_github_is_never_asked() {
+    const GITHUB: &str = "https://github.com/adoptium/temurin99-binaries/releases/download";
+    const BY_API: &str = "/v3/binary/version/jdk-99.0.1%2B9/linux/";
+    // A request for GitHub would end here.
+    let outside = HttpServer::start(|_, _| Reply::with(403, ""));
+    let fetch_from = |archive_path: &'static str| {
+        LazyLock::force(&CHECKSUM);
+        let mirror = HttpServer::start(move |_, request| match request.path() {
+            _ if request.header("authorization") != Some("Basic bWU6cEBzcw==") => Reply::with(401, ""),
+            _ if is_list_of_releases(request) => Reply::with(200, json!([release(VERSION, GITHUB)]).to_string()),
+            path if path.starts_with(archive_path) => Reply::with(200, ARCHIVE.clone()),
+            path if path.starts_with(BY_API) => Reply::redirect(&format!("{GITHUB}/{VERSION}.tar.gz")),
+            _ => Reply::with(404, ""),
+        });
+        let url = format!("http://me:p%40ss@{}", mirror.address());
+        let run = fetch(&url, "99", &[("ALL_PROXY", &outside.url), ("NO_PROXY", "127.0.0.1")]);
+        assert!(!run.stderr.contains("p%40ss") && outside.take_requests().is_empty(), "{run:#?}");
+        run
+    };
+    fetch_from(BY_API).ok();
+    fetch_from("/adoptium/temurin99-binaries/releases/download/").ok();
+    fetch_from("/nowhere").fails(1, "it leads to github.com");
 }
 
 #[test]

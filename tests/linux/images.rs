@@ -1,5 +1,9 @@
 //! Container images, with the tools that their users have.
 
+mod bases;
+mod logins;
+mod sbom;
+
 use std::process::Command;
 
 use crate::support::servers::{Background, Root, free_port};
@@ -44,6 +48,20 @@ fn assert_image_runs(sandbox: &Sandbox, options: &[&str], layers: usize) {
     );
 }
 
+/// Returns its address too. `auth` is that section of its configuration. A sandbox's registries share their images.
+fn start_registry(sandbox: &Sandbox, auth: &str) -> (Background, String) {
+    let address = format!("127.0.0.1:{}", free_port());
+    let config = format!(
+        "version: 0.1\nlog: {{level: error, accesslog: {{disabled: true}}}}\n\
+         storage: {{filesystem: {{rootdirectory: store}}}}\nhttp: {{addr: '{address}'}}\n{auth}"
+    );
+    let config = sandbox.write("registry.yml", config);
+    let registry =
+        Background::start(Command::new("docker-registry").current_dir(sandbox.root()).arg("serve").arg(config));
+    wait_until("the registry listens", || std::net::TcpStream::connect(&address).is_ok());
+    (registry, address)
+}
+
 #[test]
 #[ignore = "needs root, skopeo, umoci and a registry: run scripts/test"]
 fn an_image_runs_on_no_base_a_local_one_and_a_pulled_one() {
@@ -61,17 +79,7 @@ fn an_image_runs_on_no_base_a_local_one_and_a_pulled_one() {
     assert_image_runs(&sandbox, &["--base-image", "base:1"], 4);
     sandbox.try_pack(["probe.jar", "--format", "oci", "--base-image", "base:2"]).fails(1, "it has no such image");
 
-    let address = format!("127.0.0.1:{}", free_port());
-    let config = format!(
-        "version: 0.1\nlog: {{level: error, accesslog: {{disabled: true}}}}\nstorage: {{filesystem: {{rootdirectory: store}}}}\nhttp: {{addr: '{address}'}}"
-    );
-    let _registry = Background::start(
-        Command::new("docker-registry")
-            .current_dir(sandbox.root())
-            .arg("serve")
-            .arg(sandbox.write("registry.yml", config)),
-    );
-    wait_until("the registry listens", || std::net::TcpStream::connect(&address).is_ok());
+    let (_registry, address) = start_registry(&sandbox, "");
     let reference = format!("{address}/team/base:1");
     sandbox
         .command("skopeo")

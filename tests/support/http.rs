@@ -1,16 +1,51 @@
 //! A small HTTP server on loopback.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
 pub struct HttpServer {
     pub url: String,
-    requests: Arc<Mutex<Vec<String>>>,
+    requests: Arc<Mutex<Vec<Request>>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// As in the request line: a path, or for a proxy a URL or a host.
+    pub target: String,
+    headers: Vec<(String, String)>,
+    pub body: String,
+}
+
+impl Request {
+    fn read(stream: &TcpStream) -> io::Result<Self> {
+        let mut reader = BufReader::new(stream);
+        let mut lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+        let target = lines.next().unwrap_or_default().split(' ').nth(1).unwrap_or_default().to_owned();
+        let mut request = Self { target, headers: Vec::new(), body: String::new() };
+        for line in lines {
+            let (name, value) = line.split_once(": ").unwrap_or_default();
+            request.headers.push((name.to_ascii_lowercase(), value.to_owned()));
+        }
+        let length = request.header("content-length").map_or(0, |length| length.parse().unwrap());
+        reader.take(length).read_to_string(&mut request.body)?;
+        Ok(request)
+    }
+
+    pub fn path(&self) -> &str {
+        let Some(address) = self.target.strip_prefix("http://") else { return &self.target };
+        address.find('/').map_or("/", |slash| &address[slash..])
+    }
+
+    /// `name` is in lower case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|header| header.0 == name).map(|header| header.1.as_str())
+    }
 }
 
 pub struct Reply {
     pub status: u16,
+    pub headers: String,
     pub body: Vec<u8>,
     /// Send only this much of the body, and hang up.
     pub cut_at: Option<usize>,
@@ -18,39 +53,52 @@ pub struct Reply {
 
 impl Reply {
     pub fn with(status: u16, body: impl Into<Vec<u8>>) -> Self {
-        Self { status, body: body.into(), cut_at: None }
+        Self { status, headers: String::new(), body: body.into(), cut_at: None }
+    }
+
+    pub fn redirect(location: &str) -> Self {
+        Self::with(307, "").header("Location", location)
+    }
+
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        self.headers += &format!("{name}: {value}\r\n");
+        self
+    }
+
+    fn write(&self, mut stream: &TcpStream) -> io::Result<()> {
+        let Self { status, headers, body, cut_at } = self;
+        write!(stream, "HTTP/1.1 {status} X\r\n{headers}Content-Length: {}\r\nConnection: close\r\n\r\n", body.len())?;
+        stream.write_all(&body[..cut_at.unwrap_or(body.len()).min(body.len())])
     }
 }
 
 impl HttpServer {
-    /// `answer` gets the server's URL and the request's path. As a proxy, it answers for any host itself.
-    pub fn start(answer: impl Fn(&str, &str) -> Reply + Send + 'static) -> Self {
+    /// `answer` gets the server's URL and the request. As a proxy, it answers for any host itself.
+    pub fn start(answer: impl Fn(&str, &Request) -> Reply + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
         let (url, requests) = (server.url.clone(), server.requests.clone());
         std::thread::spawn(move || {
-            for mut stream in listener.incoming().flatten() {
-                let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-                let first =
-                    lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().first().cloned().unwrap_or_default();
-                let target = first.split(' ').nth(1).unwrap_or_default();
-                let path =
-                    target.strip_prefix("http://").and_then(|rest| Some(&rest[rest.find('/')?..])).unwrap_or(target);
-                requests.lock().unwrap().push(path.to_owned());
-                let reply = answer(&url, path);
-                let _ = write!(
-                    stream,
-                    "HTTP/1.1 {} X\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
-                    reply.status,
-                    reply.body.len()
-                );
-                let _ = stream.write_all(&reply.body[..reply.cut_at.unwrap_or(reply.body.len())]);
+            for stream in listener.incoming().flatten() {
+                let Ok(request) = Request::read(&stream) else { continue };
+                requests.lock().unwrap().push(request.clone());
+                let _ = answer(&url, &request).write(&stream);
             }
         });
         server
     }
 
+    /// The host and the port.
+    pub fn address(&self) -> &str {
+        &self.url["http://".len()..]
+    }
+
     pub fn count(&self, part: &str) -> usize {
-        self.requests.lock().unwrap().iter().filter(|path| path.contains(part)).count()
+        self.requests.lock().unwrap().iter().filter(|request| request.path().contains(part)).count()
+    }
+
+    /// Returns the requests so far, and forgets them.
+    pub fn take_requests(&self) -> Vec<Request> {
+        std::mem::take(&mut self.requests.lock().unwrap())
     }
 }

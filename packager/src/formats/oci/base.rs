@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::registry::Registry;
-use super::{Blob, Image, LAYER_TYPE, REF_NAME};
+use super::{Blob, Image, LAYER_TYPE, REF_NAME, fitness};
 use crate::error::Hint;
+use crate::layout::Package;
 use crate::request::Request;
 use crate::sha256;
 use crate::tree::Content;
@@ -67,11 +68,14 @@ impl Source {
     }
 }
 
-pub fn load(request: &Request) -> Result<Image> {
-    let name = request.base_image.as_deref().unwrap_or(DEFAULT);
-    read(name, request)
-        .with_context(|| format!("cannot use the base image {name}"))
-        .hint("--base-image takes a registry reference, or the folder of an OCI layout, as `skopeo copy` makes one")
+pub fn load(package: &Package<'_>) -> Result<Image> {
+    let name = package.request.base_image.as_deref().unwrap_or(DEFAULT);
+    let failure = || format!("cannot use the base image {name}");
+    let image = read(name, package.request)
+        .with_context(failure)
+        .hint("--base-image takes a registry reference, or the folder of an OCI layout, as `skopeo copy` makes one")?;
+    fitness::check(&image, package).with_context(failure)?;
+    Ok(image)
 }
 
 fn read(name: &str, request: &Request) -> Result<Image> {

@@ -1,9 +1,13 @@
 //! `oci`: an image layout in a tar file, with the `manifest.json` that older Docker needs.
 
 mod base;
+mod base_files;
+mod fitness;
+mod logins;
 mod minimal;
 mod registry;
 
+use std::collections::HashSet;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
@@ -45,7 +49,8 @@ impl Blob {
     }
 
     fn descriptor(&self) -> Value {
-        json!({ "mediaType": self.media_type, "digest": format!("sha256:{}", self.sha256), "size": self.content.size() })
+        let digest = format!("sha256:{}", self.sha256);
+        json!({ "mediaType": self.media_type, "digest": digest, "size": self.content.size() })
     }
 
     fn path(&self) -> String {
@@ -98,7 +103,7 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     let from_host = request.base_image.is_none() && request.target.is_host();
     let image = match from_host {
         true => Image { config: json!({ "history": [] }), layers: Vec::new(), temporary: Vec::new() },
-        false => base::load(request)?,
+        false => base::load(package)?,
     };
     let folder = path.with_file_name("");
     let mut layers = Layers { image, folder: &folder, timestamp: request.timestamp, bar: progress(package, path) };
@@ -117,7 +122,7 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
             .below(&install.home)
     };
     let code = &package.launchers[0].settings.code;
-    let dependency_jars: std::collections::HashSet<&String> = code.iter().skip(1).collect();
+    let dependency_jars: HashSet<&String> = code.iter().filter(|path| **path != package.main_code).collect();
     let (runtime, dependencies) =
         (take(&|path| path.starts_with("jre/")), take(&|path| dependency_jars.contains(path)));
     layers.add("runtime", |layer| layer.tree(&runtime))?;
@@ -158,7 +163,10 @@ fn configure(config: &mut Value, package: &Package<'_>, launcher: &str) -> Resul
         .filter_map(|(key, text)| Some((format!("org.opencontainers.image.{key}"), text?.clone())))
         .collect();
     // With no shell before it, the JVM is process 1 and gets the signals.
-    config["config"] = json!({ "User": format!("{USER}:{USER}"), "Entrypoint": [launcher], "Env": env, "WorkingDir": format!("/{USER_HOME}"), "Labels": labels });
+    config["config"] = json!({
+        "User": format!("{USER}:{USER}"), "Entrypoint": [launcher], "Env": env,
+        "WorkingDir": format!("/{USER_HOME}"), "Labels": labels,
+    });
     config["created"] = date_time(request.timestamp).format(&Rfc3339)?.into();
     config["architecture"] = request.target.debian_arch().into();
     config["os"] = "linux".into();
@@ -184,7 +192,10 @@ fn write_archive(image: &Image, package: &Package<'_>, path: &Path) -> Result<()
 
     let mut files = Tree::default();
     files.put("oci-layout", json!({ "imageLayoutVersion": "1.0.0" }).to_string());
-    files.put("index.json", json!({ "schemaVersion": 2, "mediaType": INDEX_TYPE, "manifests": [descriptor], "annotations": { "comment": MARK } }).to_string());
+    let index = json!({
+        "schemaVersion": 2, "mediaType": INDEX_TYPE, "manifests": [descriptor], "annotations": { "comment": MARK },
+    });
+    files.put("index.json", index.to_string());
     let layer_paths: Vec<String> = image.layers.iter().map(Blob::path).collect();
     files.put(
         "manifest.json",

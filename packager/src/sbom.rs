@@ -19,10 +19,19 @@ pub fn describe(analysis: &Analysis<'_>, package: &Package<'_>) -> Result<String
     let property = |name: &str, value: &str| json!({ "name": format!("rpack:{name}"), "value": value });
     let mut properties = vec![property("target", &home.target.to_string())];
     properties.extend(analysis.modules.keys().map(|module| property("module", module)));
+    // Grype compares versions by Java's rules, in which an update of Java 8 counts, only for this type of package.
+    properties.push(json!({ "name": "syft:package:type", "value": "binary" }));
+    // Syft and Grype pass over a component of the type "platform".
     let mut runtime = json!({
-        "type": "platform", "bom-ref": "runtime", "name": "openjdk", "version": home.version.to_string(),
+        "type": "application", "bom-ref": "runtime", "name": "openjdk", "version": home.version.to_string(),
+        "cpe": openjdk_cpe(&home.version.to_string()),
         "purl": format!("pkg:generic/openjdk@{}", home.version), "properties": properties,
     });
+    if let Some(cpe) = dictionary_cpe(&home.version.to_string()) {
+        // For scanners that compare names literally. Grype would take this for Java 8 with no update at all.
+        runtime["components"] =
+            json!([{ "type": "platform", "name": "openjdk", "version": home.version.to_string(), "cpe": cpe }]);
+    }
     if let Some(vendor) = home.vendor() {
         runtime["supplier"] = json!({ "name": vendor });
     }
@@ -58,21 +67,59 @@ pub fn describe(analysis: &Analysis<'_>, package: &Package<'_>) -> Result<String
         let [group, name, version] = coordinates.splitn(3, ':').collect::<Vec<_>>()[..] else { return None };
         let [in_group, named, at] = [group, name, version].map(|part| utf8_percent_encode(part, PURL_PART));
         let purl = format!("pkg:maven/{in_group}/{named}@{at}");
-        Some(json!({ "type": "library", "bom-ref": purl, "group": group, "name": name, "version": version, "purl": purl }))
+        Some(json!({
+            "type": "library", "bom-ref": purl, "group": group, "name": name, "version": version, "purl": purl,
+        }))
     });
 
     let components: Vec<Value> = [runtime].into_iter().chain(files).chain(artifacts).collect();
     let references: Vec<&Value> = components.iter().map(|component| &component["bom-ref"]).collect();
     let serial = uuid_of(&[&about.identifier, &about.version, &serde_json::to_string(&components)?]);
+    let tool = json!({ "type": "application", "name": "rpack", "version": env!("CARGO_PKG_VERSION") });
     let bill = json!({
         "bomFormat": "CycloneDX", "specVersion": "1.5", "serialNumber": serial.urn().to_string(), "version": 1,
         "metadata": {
             "component": { "type": "application", "bom-ref": "app", "name": about.name, "version": about.version },
-            "tools": { "components": [{ "type": "application", "name": "rpack", "version": env!("CARGO_PKG_VERSION") }] },
+            "tools": { "components": [tool] },
             "properties": [property("comment", MARK)],
         },
         "dependencies": [{ "ref": "app", "dependsOn": references }],
         "components": components,
     });
     Ok(serde_json::to_string_pretty(&bill)? + "\n")
+}
+
+fn cpe(version: &str, update: &str) -> String {
+    format!("cpe:2.3:a:oracle:openjdk:{version}:{update}:*:*:*:*:*:*")
+}
+
+/// The name by which scanners look this release up, whoever built it.
+fn openjdk_cpe(version: &str) -> String {
+    match version.split_once('_') {
+        Some((version, update)) => cpe(version, &format!("update{update}")),
+        // The first release of a feature is `21`, not `21.0.0`.
+        None => cpe(version.strip_suffix(".0.0").unwrap_or(version), "*"),
+    }
+}
+
+/// The National Vulnerability Database's own spelling, where it is another.
+fn dictionary_cpe(version: &str) -> Option<String> {
+    let update = version.strip_prefix("1.8.0_")?;
+    Some(cpe("8", &format!("update{update}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_are_named_as_scanners_expect() {
+        for (version, named) in
+            [("1.8.0_362", "1.8.0:update362"), ("11.0.9", "11.0.9:*"), ("17.0.4.1", "17.0.4.1:*"), ("20.0.0", "20:*")]
+        {
+            assert_eq!(openjdk_cpe(version), format!("cpe:2.3:a:oracle:openjdk:{named}:*:*:*:*:*:*"));
+        }
+        assert_eq!(dictionary_cpe("1.8.0_362").unwrap(), "cpe:2.3:a:oracle:openjdk:8:update362:*:*:*:*:*:*");
+        assert_eq!(dictionary_cpe("11.0.9"), None);
+    }
 }

@@ -1,6 +1,13 @@
 //! deb and rpm, with the tools that their users have.
 
+mod config;
+mod file_types;
+pub mod releases;
+
+use std::fs::File;
 use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, UNIX_EPOCH};
 
 use crate::support::servers::Root;
 use crate::support::{Jar, Runnable, Sandbox, args, files_in, write_icon};
@@ -25,6 +32,12 @@ fn pack(sandbox: &Sandbox, format: &str, version: &str) -> std::path::PathBuf {
     let desktop =
         ["--gui", "--icon", "icon.png", "--file-association", "note::A <note> & more", "--url-scheme", "probe"];
     sandbox.pack([sandbox.probe(), "--format", format].into_iter().chain(about).chain(desktop)).path
+}
+
+fn rpm(sandbox: &Sandbox, root: &Path) -> Command {
+    let mut command = sandbox.command("rpm");
+    command.arg("--root").arg(root).args(["--dbpath", "/tmp/rpmdb"]);
+    command
 }
 
 /// `install` installs or upgrades to a package, and `remove` removes it.
@@ -86,19 +99,30 @@ fn a_deb_installs_upgrades_and_is_removed() {
 fn an_rpm_installs_upgrades_and_is_removed() {
     let sandbox = Sandbox::new();
     let root = Root::copy_into(&sandbox);
-    let rpm = || {
-        let mut command = sandbox.command("rpm");
-        command.arg("--root").arg(&root.0).args(["--dbpath", "/tmp/rpmdb"]);
-        command
-    };
+    let rpm = || rpm(&sandbox, &root.0);
     let install = |package: &Path| {
         assert!(rpm().arg("-K").arg(package).run().ok().contains("digests OK"));
         assert_eq!(rpm().args(["-qp", "--qf", "%{DESCRIPTION}"]).arg(package).run().ok(), DESCRIPTION);
         assert!(rpm().arg("-qpR").arg(package).run().ok().contains("libc.so.6(GLIBC_2."));
         // This system's own libraries are not in rpm's database.
         rpm().args(["-U", "--nodeps"]).arg(package).run().ok();
-        let differences = rpm().args(["-V", "--nodeps", "uni-probe-x"]).run().stdout;
-        assert!(differences.lines().all(|line| line.ends_with(".vmoptions")), "{differences}");
+        let verified = rpm().args(["-V", "--nodeps", "uni-probe-x"]).run();
+        let options_file = format!("/opt/uni-probe-x/{NAME}.vmoptions");
+        let is_edited = sandbox.read(root.0.join(&options_file[1..])).starts_with("-Dmine");
+        let expected = if is_edited { (1, format!("S.5....T.  c {options_file}\n")) } else { (0, String::new()) };
+        assert_eq!((verified.status, verified.stdout), expected, "{}", verified.stderr);
     };
     assert_life_cycle(&sandbox, &root, "rpm", install, || drop(rpm().args(["-e", "uni-probe-x"]).run().ok()));
+}
+
+#[test]
+#[ignore = "needs rpm: run scripts/test"]
+fn an_rpm_keeps_the_dates_of_included_files() {
+    let sandbox = Sandbox::new();
+    let page = File::options().write(true).open(sandbox.write("index.jsp", "")).unwrap();
+    page.set_modified(UNIX_EPOCH + Duration::from_secs(1_700_000_000)).unwrap();
+    let package = sandbox.pack([sandbox.hello(), "--include", "index.jsp", "--format", "rpm"]).path;
+    let dates = sandbox.command("rpm").args(["-qp", "--qf", "[%{FILEMTIMES} %{FILENAMES}\n]"]).arg(package).run().ok();
+    let own: Vec<_> = dates.lines().filter(|line| !line.starts_with("318211200 ")).collect();
+    assert_eq!(own, ["1700000000 /opt/hello/lib/index.jsp"]);
 }

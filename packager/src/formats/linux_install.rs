@@ -1,8 +1,11 @@
-//! How an app is installed on Linux, for deb, rpm and oci alike. It is all plain files, with no
-//! script that could fail: the system's own triggers pick up menu entries.
+//! How an app is installed on Linux, for deb, rpm and oci alike. It is all plain files: the
+//! system's own triggers pick up menu entries and file types.
+
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::config;
 use crate::layout::{Package, desktop};
 use crate::request::naming::{About, is_identifier_letter, slug};
 use crate::tree::Tree;
@@ -32,7 +35,7 @@ pub struct Install {
     /// Each with its target.
     pub links: Vec<(String, String)>,
     /// The files whose edits an upgrade must keep.
-    pub config_files: Vec<String>,
+    pub config_files: BTreeSet<String>,
 }
 
 pub struct Dependency {
@@ -56,11 +59,7 @@ impl Install {
             .iter()
             .map(|launcher| (format!("usr/bin/{}", command(&launcher.name)), format!("/{home}/{}", launcher.path)))
             .collect();
-        let options_files = package.launchers.iter().map(|launcher| launcher.settings.options_file_name());
-        let config_files = options_files
-            .filter(|file| package.tree.files.contains_key(file))
-            .map(|file| format!("{home}/{file}"))
-            .collect();
+        let config_files = config::files(package)?.iter().map(|file| format!("{home}/{file}")).collect();
         let mut tree = package.tree.clone().below(&home);
         tree.empty_folders.insert("usr/bin".into());
         tree.graft("usr/share", desktop::files(package, |launcher| format!("/usr/bin/{}", command(&launcher.name)))?)?;

@@ -1,6 +1,7 @@
 //! The output formats. Each is one module that turns a [`Package`] into a file, on any host.
 
 mod archive;
+pub mod config;
 mod deb;
 mod gzip;
 mod linux_install;

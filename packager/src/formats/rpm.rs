@@ -19,9 +19,11 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     let bar = progress(package, path);
     let license = one_line(request.about.license.as_deref().unwrap_or("Unspecified"));
     let (name, version) = (linux_install::package_name(about), versions::for_linux(&about.version));
+    // The builder moves any later date back to this one.
+    let latest_date = install.tree.files.values().filter_map(|file| file.modified).fold(request.timestamp, u32::max);
     let mut builder = PackageBuilder::new(&name, &version, &license, request.target.gnu_arch(), &about.summary());
     builder
-        .using_config(BuildConfig::v4().compression(CompressionWithLevel::Zstd(LEVEL)).source_date(request.timestamp))
+        .using_config(BuildConfig::v4().compression(CompressionWithLevel::Zstd(LEVEL)).source_date(latest_date))
         .release(RELEASE)
         .cookie(MARK)
         .description(about.description.as_deref().unwrap_or(&about.name).replace('\0', ""));
@@ -42,11 +44,12 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     }
 
     for folder in install.tree.folders().into_iter().filter(|folder| folder.starts_with(&install.home)) {
-        builder.with_dir_entry(FileOptions::dir(format!("/{folder}")).permissions(0o755))?;
+        let options = FileOptions::dir(format!("/{folder}")).permissions(0o755);
+        builder.with_dir_entry(options.modified_at(request.timestamp.into()))?;
     }
     for (name, file) in &install.tree.files {
-        let options =
-            FileOptions::new(format!("/{name}")).permissions(file.mode() as u16).modified_at(request.timestamp.into());
+        let modified = file.modified.unwrap_or(request.timestamp);
+        let options = FileOptions::new(format!("/{name}")).permissions(file.mode() as u16).modified_at(modified.into());
         let options = if install.config_files.contains(name) { options.config().noreplace() } else { options };
         match file.content.disk_path().filter(|_| file.content.size() > 1 << 20) {
             Some(source) => builder.with_file(source, options)?,
@@ -54,7 +57,7 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
         };
     }
     for (link, target) in &install.links {
-        builder.with_symlink(FileOptions::symlink(format!("/{link}"), target))?;
+        builder.with_symlink(FileOptions::symlink(format!("/{link}"), target).modified_at(request.timestamp.into()))?;
     }
     bar.tick();
     let mut output = BufWriter::new(fs_err::File::create(path)?);

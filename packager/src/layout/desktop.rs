@@ -1,10 +1,13 @@
 //! Menu entries, icons and file types for Linux desktops, by the freedesktop.org specifications.
 
+mod file_types;
+
 use anyhow::Result;
 use minijinja::{Value, context};
 
+use file_types::{Definition, FileTypes};
+
 use super::{Package, PlacedLauncher};
-use crate::request::Association;
 use crate::request::naming::{one_line, slug};
 use crate::template;
 use crate::tree::Tree;
@@ -13,11 +16,12 @@ use crate::tree::Tree;
 pub fn files(package: &Package<'_>, command: impl Fn(&PlacedLauncher) -> String) -> Result<Tree> {
     let (request, about) = (package.request, package.about);
     let mut share = Tree::default();
+    let file_types = FileTypes::of(package);
+    let schemes = request.url_schemes.iter().map(|scheme| format!("x-scheme-handler/{scheme}"));
+    let opened: String = file_types.opened.iter().cloned().chain(schemes).map(|name| name + ";").collect();
     for (index, launcher) in package.launchers.iter().enumerate() {
         let is_own = index == 0;
-        let file_types = request.associations.iter().map(|association| mime_type(package, association));
-        let schemes = request.url_schemes.iter().map(|scheme| format!("x-scheme-handler/{scheme}"));
-        let mime_types: String = file_types.chain(schemes).filter(|_| is_own).map(|name| name + ";").collect();
+        let mime_types = if is_own { opened.as_str() } else { "" };
         if !launcher.gui && mime_types.is_empty() {
             continue;
         }
@@ -26,9 +30,11 @@ pub fn files(package: &Package<'_>, command: impl Fn(&PlacedLauncher) -> String)
             (false, true) => " %F",
             (false, false) => " %U",
         };
+        let summary = about.summary();
+        let comment = if summary == one_line(&launcher.title) { String::new() } else { escape(&summary) };
         let entry = context! {
             name => escape(&launcher.title),
-            comment => Some(about.summary()).filter(|summary| *summary != one_line(&launcher.title)).map(|summary| escape(&summary)),
+            comment => comment,
             command => escape(&quote(&command(launcher))) + arguments,
             icon => if package.icon.is_some() { about.identifier.as_str() } else { "application-x-executable" },
             gui => launcher.gui,
@@ -40,33 +46,33 @@ pub fn files(package: &Package<'_>, command: impl Fn(&PlacedLauncher) -> String)
         share.put(format!("applications/{id}.desktop"), template::render(rpack_templates::DESKTOP_ENTRY, entry)?);
     }
 
-    for (size, png) in
-        package.icon.iter().filter(|_| !share.files.is_empty()).flat_map(|icon| &icon.pngs).collect::<Vec<_>>()
+    if let Some(icon) = package.icon
+        && !share.files.is_empty()
     {
-        share.put(format!("icons/hicolor/{size}x{size}/apps/{}.png", about.identifier), png.clone());
+        for (size, png) in &icon.pngs {
+            share.put(format!("icons/hicolor/{size}x{size}/apps/{}.png", about.identifier), png.clone());
+        }
     }
-    if !request.associations.is_empty() {
-        let describe = |association: &Association| {
-            let description =
-                package.describe(association).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-            context! { mime_type => mime_type(package, association), extension => association.extension.as_str(), description => description }
-        };
-        let types: Vec<Value> = request.associations.iter().map(describe).collect();
-        share.put(
-            format!("mime/packages/{}.xml", about.identifier),
-            template::render(rpack_templates::MIME_INFO, context! { types => types })?,
-        );
+    if !file_types.defined.is_empty() {
+        let types: Vec<Value> = file_types.defined.iter().map(template_values).collect();
+        let xml = template::render(rpack_templates::MIME_INFO, context! { types => types })?;
+        share.put(format!("mime/packages/{}.xml", about.identifier), xml);
     }
     Ok(share)
 }
 
-fn mime_type(package: &Package<'_>, association: &Association) -> String {
-    association.mime_type.clone().unwrap_or_else(|| {
-        format!("application/x-{}-{}", slug(&package.about.name), association.extension.to_lowercase())
-    })
+fn template_values(definition: &Definition) -> Value {
+    let description = definition.description.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    context! {
+        mime_type => definition.mime_type.as_str(),
+        description => description,
+        parent => definition.parent.as_str(),
+        extension => definition.extension.as_str(),
+        weight => definition.weight(),
+    }
 }
 
-/// For any value.
+/// Keeps text literal in any value of a desktop entry.
 fn escape(text: &str) -> String {
     one_line(text).replace('\\', "\\\\")
 }

@@ -1,5 +1,7 @@
 //! `deb`, as deb(5) describes it: an `ar` archive of a version, the control files and the data.
 
+mod conffiles;
+
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
@@ -25,9 +27,7 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     let (install, timestamp) = (Install::of(package)?, package.request.timestamp);
     let mut control = Tree::default();
     control.put("control", control_file(package, &install));
-    if !install.config_files.is_empty() {
-        control.put("conffiles", install.config_files.iter().map(|file| format!("/{file}\n")).collect::<String>());
-    }
+    conffiles::add(&mut control, &install)?;
 
     let mut deb = fs_err::File::create(path)?;
     deb.write_all(b"!<arch>\n")?;

@@ -1,8 +1,20 @@
 //! The Windows installer, under Wine and by its tables.
 
-use super::windows::pack;
+mod tables;
+mod upgrades;
+
+use std::process::Command;
+
 use crate::support::servers::Wine;
-use crate::support::{Packed, Runnable, Sandbox, files_in, fingerprints, write_icon};
+use crate::support::{Jdk, Packed, Runnable, Sandbox, files_in, fingerprints, write_icon};
+
+fn pack_with(sandbox: &Sandbox, rpack: &mut Command) -> Vec<Packed> {
+    sandbox.outputs_of(rpack.arg("--jdk").arg(Jdk::named("windows-x64", 21).home))
+}
+
+fn pack(sandbox: &Sandbox, options: &[&str]) -> Vec<Packed> {
+    pack_with(sandbox, sandbox.rpack().args(options))
+}
 
 #[test]
 #[ignore = "needs Wine and msitools: run scripts/test"]
@@ -73,7 +85,6 @@ fn an_msi_installs_upgrades_and_is_removed() {
             .ok(),
         "0.9.0\nkept\n"
     );
-    assert_ne!(msiexec("/i", &build("0.8")[0]).status, 0);
     msiexec("/x", &new[0]).ok();
     assert!(!home.exists() && shortcuts() == 0 && !registry("Environment").contains("Probe"), "{:?}", files_in(&home));
 }

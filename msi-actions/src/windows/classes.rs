@@ -27,7 +27,11 @@ pub fn is_free(scheme: &str, home: Option<&str>) -> bool {
 
 fn is_opened_from(scheme: &str, home: &str) -> bool {
     let command = registry::read(HKEY_CURRENT_USER, &format!("{CLASSES}\\{scheme}{COMMAND}"), "");
-    command.is_some_and(|command| command.text.to_lowercase().contains(&home.to_lowercase()))
+    command.is_some_and(|command| points_into(&command, home))
+}
+
+fn points_into(value: &Value, home: &str) -> bool {
+    value.text.to_lowercase().contains(&home.to_lowercase())
 }
 
 /// The values of other apps that the removal of the app in `home` may delete.
@@ -49,7 +53,9 @@ pub fn values_of_others(identifier: &str, schemes: &[&str], home: &str) -> Recor
     for scheme in schemes.iter().filter(|scheme| !is_opened_from(scheme, home)) {
         for (key, name) in SCHEME_VALUES {
             let key = format!("{CLASSES}\\{scheme}{key}");
-            if let Some(value) = registry::read(HKEY_CURRENT_USER, &key, name) {
+            if let Some(value) = registry::read(HKEY_CURRENT_USER, &key, name)
+                && !points_into(&value, home)
+            {
                 save(&key, name, value);
             }
         }

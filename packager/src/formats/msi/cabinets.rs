@@ -38,7 +38,6 @@ pub fn write(
             (start, bytes) = (index + 1, 0);
         }
     }
-    let at = date_time(timestamp);
     let cabinet = |group: std::ops::Range<usize>| {
         let members = &members[group.clone()];
         let mut builder = CabinetBuilder::new();
@@ -48,6 +47,7 @@ pub fn write(
             CompressionType::MsZip
         });
         for member in members {
+            let at = date_time(member.file.modified.unwrap_or(timestamp));
             files.add_file(&member.id).set_datetime(time::PrimitiveDateTime::new(at.date(), at.time()));
         }
         let mut writer = builder.build(BufWriter::with_capacity(1 << 17, tempfile::tempfile_in(folder)?))?;

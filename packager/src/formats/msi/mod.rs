@@ -1,72 +1,45 @@
 //! `msi`: an install for one user, in `%LOCALAPPDATA%\Programs`, that needs no administrator.
 //! Every build replaces an installed one of the same identifier, unless that is newer.
 
+mod actions;
+mod associations;
 mod cabinets;
 mod database;
+mod file_version;
+mod files;
+mod storage;
 
-use std::collections::HashMap;
-use std::io::{self, Write};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
-use msi::{CodePage, LanguageId, PackageType, Value};
+use msi::{CodePage, LanguageId, SummaryInfo, Value};
+use rpack_stub::digest::Digest;
 
 use cabinets::Member;
-use database::{Database, literal, row};
+use database::{Database, row};
+use storage::Storage;
 
-use super::{MARK, date_time, is_compressed, progress, uuid_of, versions};
+use super::{MARK, config, date_time, is_compressed, progress, uuid_of, versions};
 use crate::error::fail;
 use crate::layout::{Package, inventory};
 use crate::request::naming::{file_name, one_line};
 use crate::sign::command;
 use crate::target::Os;
-use crate::{tree, ui};
+use crate::ui;
 
 const FEATURE: &str = "App";
 const HOME: &str = "INSTALLDIR";
-/// Owns all that is not a file.
+/// The component that owns the folders, the shortcuts and the app's own registry values.
 const SETUP: &str = "Setup";
 const ICON: &str = "app.ico";
 const US_ENGLISH: u16 = 1033;
 const CURRENT_USER: i32 = 1;
-
-const REGISTRY_KEY_PATH: i32 = 4;
-const PERMANENT: i32 = 16;
 const IS_64_BIT: i32 = 256;
-const ON_REMOVAL: i32 = 2;
-
-/// The old version goes first, whole, so that no rule about file versions can keep a stale file.
-const ACTIONS: [(&str, i32); 26] = [
-    ("FindRelatedProducts", 25),
-    ("LaunchConditions", 100),
-    ("ValidateProductID", 700),
-    ("CostInitialize", 800),
-    ("FileCost", 900),
-    ("CostFinalize", 1000),
-    ("InstallValidate", 1400),
-    ("InstallInitialize", 1500),
-    ("RemoveExistingProducts", 1501),
-    ("ProcessComponents", 1600),
-    ("UnpublishFeatures", 1800),
-    ("RemoveRegistryValues", 2600),
-    ("RemoveShortcuts", 3200),
-    ("RemoveEnvironmentStrings", 3300),
-    ("RemoveFiles", 3500),
-    ("RemoveFolders", 3600),
-    ("CreateFolders", 3700),
-    ("InstallFiles", 4000),
-    ("CreateShortcuts", 4500),
-    ("WriteRegistryValues", 5000),
-    ("WriteEnvironmentStrings", 5200),
-    ("RegisterUser", 6000),
-    ("RegisterProduct", 6100),
-    ("PublishFeatures", 6300),
-    ("PublishProduct", 6400),
-    ("InstallFinalize", 6600),
-];
 
 struct Installer<'a> {
     package: &'a Package<'a>,
+    config_files: BTreeSet<String>,
     tables: Database,
     /// Differs whenever the installer does.
     build: String,
@@ -84,42 +57,43 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
         .enumerate()
         .map(|(index, (path, file))| Member { id: format!("F{index}"), path, file })
         .collect();
-    let cabinets = cabinets::write(&members, &path.with_file_name(""), request.timestamp, &progress(package, path))?;
 
-    let associations: Vec<_> = request
-        .associations
-        .iter()
-        .map(|association| (&association.extension, package.describe(association)))
-        .collect();
-    let contents = package.tree.files[inventory::PATH].content.digest()?;
-    let build =
-        format!("{contents} {:?} {:?} {associations:?} {:?}", package.about, request.msi_version, request.url_schemes);
-    let mut installer = Installer { package, tables: Database::default(), build };
+    let mut installer = Installer::new(package)?;
     installer.add_product();
-    installer.add_files(&members);
+    installer.add_actions();
+    installer.add_setup_component();
     installer.add_shortcuts();
     installer.add_associations();
+    installer.add_files(&members)?;
+    let cabinets = cabinets::write(&members, &path.with_file_name(""), request.timestamp, &progress(package, path))?;
     for (disk, (last_file, _)) in (1..).zip(&cabinets) {
-        row!(installer.tables, "Media", disk, *last_file as i32, "", format!("#files{disk}.cab"));
+        let stream = format!("#files{disk}.cab");
+        row!(installer.tables, Media { DiskId: disk, LastSequence: *last_file as i32, Cabinet: stream });
     }
 
-    let mut msi = msi::Package::create(PackageType::Installer, tempfile::tempfile_in(path.with_file_name(""))?)?;
-    installer.describe(&mut msi);
-    installer.tables.write_into(&mut msi)?;
+    let mut storage = Storage::create(path, |summary| installer.describe(summary))?;
+    storage.add_tables(&installer.tables.into_tables()?)?;
+    storage.add_stream(&format!("Binary.{}", actions::LIBRARY_KEY), actions_library(package)?.as_slice())?;
     if let Some(icon) = package.icon {
-        msi.write_stream(&format!("Icon.{ICON}"))?.write_all(&icon.ico()?)?;
+        storage.add_stream(&format!("Icon.{ICON}"), icon.ico()?.as_slice())?;
     }
     for (disk, (_, cabinet)) in (1..).zip(cabinets) {
-        io::copy(
-            &mut io::BufReader::with_capacity(1 << 20, cabinet),
-            &mut msi.write_stream(&format!("files{disk}.cab"))?,
-        )?;
+        storage.add_stream(&format!("files{disk}.cab"), cabinet)?;
     }
-    database::save_in_order(msi.into_inner()?, path)?;
+    storage.finish()?;
     if !request.sign_command.is_empty() {
         command::sign_path(&request.sign_command, path)?;
     }
     Ok(())
+}
+
+/// A policy that allows only signed code holds for an installer's DLL too.
+fn actions_library(package: &Package<'_>) -> Result<Vec<u8>> {
+    let signer = &package.request.sign_command;
+    if signer.is_empty() {
+        return Ok(actions::LIBRARY.to_vec());
+    }
+    command::sign_content(signer, "msi-actions.dll", &actions::LIBRARY.into())
 }
 
 /// A name as the tables want it, with a made-up one of the old 8.3 kind before it.
@@ -127,28 +101,39 @@ fn with_short_name(number: usize, name: &str) -> String {
     format!("R{number:07}|{name}")
 }
 
-impl Installer<'_> {
+impl<'a> Installer<'a> {
+    fn new(package: &'a Package<'a>) -> Result<Self> {
+        let request = package.request;
+        let config_files = config::files(package)?;
+        let mut build = Digest::default();
+        build.add(env!("CARGO_PKG_VERSION")).add(actions::LIBRARY);
+        build.add(package.tree.files[inventory::PATH].content.digest()?);
+        build.add(format!("{:?} {:?} {:?} {config_files:?}", package.about, request.msi_version, request.url_schemes));
+        for association in &request.associations {
+            build.add(&association.extension).add(package.describe(association));
+        }
+        for file in package.tree.files.values() {
+            build.add(file.modified.unwrap_or(request.timestamp).to_le_bytes());
+        }
+        Ok(Self { package, config_files, tables: Database::default(), build: build.hex() })
+    }
+
     fn guid(&self, purpose: &str) -> String {
         uuid_of(&[&self.package.about.identifier, purpose]).braced().to_string().to_uppercase()
     }
 
     fn vendor(&self) -> String {
-        Some(one_line(self.package.about.vendor.as_deref().unwrap_or_default()))
-            .filter(|vendor| !vendor.is_empty())
-            .unwrap_or_else(|| "Unknown".into())
+        let vendor = one_line(self.package.about.vendor.as_deref().unwrap_or_default());
+        if vendor.is_empty() { "Unknown".into() } else { vendor }
     }
 
-    fn describe(&self, msi: &mut msi::Package<std::fs::File>) {
+    fn describe(&self, summary: &mut SummaryInfo) {
         const COMPRESSED: i32 = 2;
         const NO_ELEVATION: i32 = 8;
-        let about = self.package.about;
-        let is_ascii = self.build.is_ascii() && self.package.tree.files.keys().all(|path| path.is_ascii());
-        msi.set_database_codepage(if is_ascii { CodePage::Windows1252 } else { CodePage::Utf8 });
         // Windows reads the summary in a legacy code page only.
         let plain = |text: &str| one_line(text).replace(|letter: char| !letter.is_ascii(), "?");
-        let summary = msi.summary_info_mut();
         summary.set_codepage(CodePage::Windows1252);
-        summary.set_subject(plain(&about.name));
+        summary.set_subject(plain(&self.package.about.name));
         summary.set_author(plain(&self.vendor()));
         summary.set_creating_application(MARK);
         summary.set_arch("x64");
@@ -159,199 +144,141 @@ impl Installer<'_> {
         summary.set_word_count(COMPRESSED | NO_ELEVATION);
     }
 
-    fn add_product(&mut self) {
-        const ONLY_DETECT: i32 = 2;
-        const MAX_INCLUSIVE: i32 = 512;
-        let (request, about) = (self.package.request, self.package.about);
-        let (version, fits) =
-            request.msi_version.map_or_else(|| versions::for_msi(&about.version), |given| (given, true));
-        let version = version.map(|number| number.to_string()).join(".");
+    /// A property cannot be empty, and one that is not set reads as empty.
+    fn set_property(&mut self, name: &str, value: &str) {
+        if !value.is_empty() {
+            row!(self.tables, Property { Property: name, Value: value });
+        }
+    }
+
+    fn product_version(&self) -> String {
+        let app_version = &self.package.about.version;
+        let (numbers, fits) = match self.package.request.msi_version {
+            Some(given) => (given, true),
+            None => versions::for_msi(app_version),
+        };
+        let version = numbers.map(|number| number.to_string()).join(".");
         if !fits {
             ui::warn(format_args!(
-                "{} is too large for an msi's version, which will be {version}; --msi-version sets it",
-                about.version
+                "{app_version} is too large for an msi's version, which will be {version}; --msi-version sets it"
             ));
         }
-        let upgrade_code = self.guid("upgrade");
-        let properties = [
-            ("ProductCode", self.guid(&self.build)),
-            ("UpgradeCode", upgrade_code.clone()),
-            ("ProductName", one_line(&about.name)),
-            ("ProductVersion", version.clone()),
-            ("ProductLanguage", US_ENGLISH.to_string()),
-            ("Manufacturer", self.vendor()),
-            ("ARPCOMMENTS", about.summary()),
-            ("ARPNOMODIFY", "1".into()),
-            ("SecureCustomProperties", "OLDER;NEWER".into()),
-        ];
-        let tables = &mut self.tables;
-        for (name, value) in properties {
-            row!(tables, "Property", name, value);
-        }
+        version
+    }
+
+    fn add_product(&mut self) {
+        let (about, version) = (self.package.about, self.product_version());
+        self.set_property("ProductCode", &self.guid(&self.build));
+        self.set_property("ProductName", &one_line(&about.name));
+        self.set_property("ProductVersion", &version);
+        self.set_property("ProductLanguage", &US_ENGLISH.to_string());
+        self.set_property("Manufacturer", &self.vendor());
+        self.set_property("ARPCOMMENTS", &about.summary());
+        self.set_property("ARPNOMODIFY", "1");
         if self.package.icon.is_some() {
-            row!(tables, "Icon", ICON, Value::Binary);
-            row!(tables, "Property", "ARPPRODUCTICON", ICON);
+            row!(self.tables, Icon { Name: ICON, Data: Value::Binary });
+            self.set_property("ARPPRODUCTICON", ICON);
         }
-        // Naming the one feature removes as much as ALL does, and tells Wine, which does not set
-        // UPGRADINGPRODUCTCODE, that this is no real removal.
-        row!(tables, "Upgrade", upgrade_code.as_str(), "", version.as_str(), "", MAX_INCLUSIVE, FEATURE, "OLDER");
-        row!(tables, "Upgrade", upgrade_code, version, "", "", ONLY_DETECT, "", "NEWER");
-        row!(tables, "LaunchCondition", "NOT NEWER", "A newer version of [ProductName] is already installed.");
-        row!(tables, "Feature", FEATURE, "", "", "", 1, 1, HOME, 0);
-        for (action, sequence) in ACTIONS {
-            row!(tables, "InstallExecuteSequence", action, "", sequence);
-            if sequence <= 1000 {
-                row!(tables, "InstallUISequence", action, "", sequence);
-            }
-        }
-        row!(tables, "InstallUISequence", "ExecuteAction", "", 1300);
+        row!(self.tables, Feature { Feature: FEATURE, Display: 1, Level: 1, Directory_: HOME, Attributes: 0 });
+        self.add_upgrade_rules(&version);
     }
 
-    /// A permanent one is installed only the first time, and no upgrade touches it.
-    fn add_component(&mut self, id: &str, purpose: &str, folder: &str, attributes: i32) {
-        let (guid, condition) =
-            if attributes == PERMANENT { (String::new(), "NOT OLDER") } else { (self.guid(purpose), "") };
-        row!(self.tables, "Component", id, guid, folder, attributes | IS_64_BIT, condition, id);
-        row!(self.tables, "FeatureComponents", FEATURE, id);
-    }
+    fn add_upgrade_rules(&mut self, version: &str) {
+        const ONLY_DETECT: i32 = 2;
+        const MIN_INCLUSIVE: i32 = 256;
+        const MAX_INCLUSIVE: i32 = 512;
+        let code = &self.guid("upgrade")[..];
+        self.set_property("UpgradeCode", code);
+        // Windows decides which files to copy while the old version is still there. Without the `a`,
+        // it would skip each whose version has not risen, and the old version's removal would delete it.
+        self.set_property("REINSTALLMODE", "amus");
+        self.set_property("SecureCustomProperties", "OLDER;NEWER;SAMENUMBERS");
 
-    fn add_files(&mut self, members: &[Member<'_>]) {
-        const VITAL: i32 = 512;
-        let (package, identifier) = (self.package, &self.package.about.identifier);
-        self.add_component(SETUP, SETUP, HOME, REGISTRY_KEY_PATH);
-        let tables = &mut self.tables;
+        // Naming the one feature removes as much as ALL does. It tells an msi of rpack 0.1.0 under
+        // Wine, which does not set UPGRADINGPRODUCTCODE, that this is no real removal.
         row!(
-            tables,
-            "Registry",
-            SETUP,
-            CURRENT_USER,
-            format!("Software\\{identifier}"),
-            "InstallDir",
-            format!("[{HOME}]"),
-            SETUP
-        );
-        row!(tables, "Directory", "TARGETDIR", "", "SourceDir");
-        row!(tables, "Directory", "LocalAppDataFolder", "TARGETDIR", ".");
-        row!(tables, "Directory", "ProgramMenuFolder", "TARGETDIR", ".");
-        row!(tables, "Directory", "Programs", "LocalAppDataFolder", "Programs");
-        row!(tables, "Directory", HOME, "Programs", with_short_name(0, &package.shape.name));
-
-        let mut folder_ids = HashMap::from([("", HOME.to_owned())]);
-        for (number, folder) in (1..).zip(package.tree.folders()) {
-            let id = format!("D{number}");
-            row!(
-                tables,
-                "Directory",
-                id.as_str(),
-                folder_ids[tree::parent(folder)].as_str(),
-                with_short_name(number, tree::file_name(folder))
-            );
-            row!(tables, "CreateFolder", id.as_str(), SETUP);
-            row!(tables, "RemoveFile", id.as_str(), SETUP, "", id.as_str(), ON_REMOVAL);
-            folder_ids.insert(folder, id);
-        }
-        row!(tables, "CreateFolder", HOME, SETUP);
-        row!(tables, "RemoveFile", HOME, SETUP, "", HOME, ON_REMOVAL);
-
-        // An options file must outlive an upgrade, so it is permanent. A row of its own removes it,
-        // from a folder that is only set for a real removal.
-        const SET_PROPERTY: i32 = 51;
-        row!(tables, "CustomAction", "RemoveOptions", SET_PROPERTY, "OPTIONSDIR", format!("[{HOME}]"));
-        row!(tables, "InstallExecuteSequence", "RemoveOptions", "REMOVE=\"ALL\" AND NOT UPGRADINGPRODUCTCODE", 1450);
-        for (sequence, Member { id, path, file }) in (1..).zip(members) {
-            let name = with_short_name(folder_ids.len() + sequence, tree::file_name(path));
-            let is_options_file =
-                package.launchers.iter().any(|launcher| launcher.settings.options_file_name() == *path);
-            self.add_component(
-                id,
-                &format!("file {path}"),
-                &folder_ids[tree::parent(path)],
-                if is_options_file { PERMANENT } else { 0 },
-            );
-            if is_options_file {
-                row!(self.tables, "RemoveFile", id.as_str(), SETUP, name.as_str(), "OPTIONSDIR", ON_REMOVAL);
+            self.tables,
+            Upgrade {
+                UpgradeCode: code,
+                VersionMax: version,
+                Attributes: MAX_INCLUSIVE,
+                Remove: FEATURE,
+                ActionProperty: "OLDER",
             }
-            row!(
-                self.tables,
-                "File",
-                id.as_str(),
-                id.as_str(),
-                name,
-                file.content.size() as i32,
-                "",
-                "",
-                VITAL,
-                sequence as i32
-            );
-        }
+        );
+        row!(
+            self.tables,
+            Upgrade { UpgradeCode: code, VersionMin: version, Attributes: ONLY_DETECT, ActionProperty: "NEWER" }
+        );
+        // A custom action then compares the app's own versions, and may set NEWER.
+        row!(
+            self.tables,
+            Upgrade {
+                UpgradeCode: code,
+                VersionMin: version,
+                VersionMax: version,
+                Attributes: ONLY_DETECT | MIN_INCLUSIVE | MAX_INCLUSIVE,
+                ActionProperty: "SAMENUMBERS",
+            }
+        );
+        let refusal = "A newer version of [ProductName] is already installed.";
+        row!(self.tables, LaunchCondition { Condition: "NOT NEWER", Description: refusal });
+    }
+
+    /// Its key path is the row of the File table that has the same id.
+    fn add_file_component(&mut self, id: &str, purpose: &str, folder: &str) {
+        self.add_component(id, purpose, folder, IS_64_BIT, "");
+    }
+
+    /// Its key path is the row of the Registry table that has the same id.
+    fn add_registry_component(&mut self, id: &str, purpose: &str, condition: &str) {
+        const REGISTRY_KEY_PATH: i32 = 4;
+        self.add_component(id, purpose, HOME, IS_64_BIT | REGISTRY_KEY_PATH, condition);
+    }
+
+    fn add_component(&mut self, id: &str, purpose: &str, folder: &str, attributes: i32, condition: &str) {
+        let guid = self.guid(purpose);
+        row!(
+            self.tables,
+            Component {
+                Component: id,
+                ComponentId: guid,
+                Directory_: folder,
+                Attributes: attributes,
+                Condition: condition,
+                KeyPath: id,
+            }
+        );
+        row!(self.tables, FeatureComponents { Feature_: FEATURE, Component_: id });
     }
 
     fn add_shortcuts(&mut self) {
         let package = self.package;
-        for (number, launcher) in
-            package.launchers.iter().enumerate().filter(|(number, launcher)| *number == 0 || launcher.gui)
-        {
-            let (id, name) = (format!("S{number}"), with_short_name(number, &file_name(&launcher.title, Os::Windows)));
+        let description: String = package.about.summary().chars().take(120).collect();
+        for (number, launcher) in package.launchers.iter().enumerate() {
+            if number > 0 && !launcher.gui {
+                continue;
+            }
             // The column for the target is short, and a property has room for any name.
-            row!(self.tables, "Property", id.as_str(), launcher.path.as_str());
-            let description: String = package.about.summary().chars().take(120).collect();
+            let id = format!("S{number}");
+            self.set_property(&id, &launcher.path);
             row!(
                 self.tables,
-                "Shortcut",
-                id.as_str(),
-                "ProgramMenuFolder",
-                name,
-                SETUP,
-                format!("[{HOME}][{id}]"),
-                "",
-                description
+                Shortcut {
+                    Shortcut: id.as_str(),
+                    Directory_: "ProgramMenuFolder",
+                    Name: with_short_name(number, &file_name(&launcher.title, Os::Windows)),
+                    Component_: SETUP,
+                    Target: format!("[{HOME}][{id}]"),
+                    Description: description.as_str(),
+                    WkDir: HOME,
+                }
             );
         }
         if package.launchers.iter().any(|launcher| !launcher.gui) {
             // `=` sets it on install and `-` takes it out on removal; `[~]` is what was there.
-            row!(self.tables, "Environment", "Path", "=-PATH", format!("[~];[{HOME}]"), SETUP);
-        }
-    }
-
-    fn add_associations(&mut self) {
-        let package = self.package;
-        let program = format!("\"[{HOME}]{}\"", literal(&package.launchers[0].path));
-        let mut values: Vec<(String, String, String)> = Vec::new();
-        let mut add_opener = |class: &str, description: String| {
-            // A leading `#` would make the value a number.
-            values.push((
-                class.to_owned(),
-                String::new(),
-                if description.starts_with('#') { "#" } else { "" }.to_owned() + &literal(&description),
-            ));
-            values.push((format!("{class}\\DefaultIcon"), String::new(), format!("{program},0")));
-            values.push((format!("{class}\\shell\\open\\command"), String::new(), format!("{program} \"%1\"")));
-        };
-        let class_of = |extension: &str| format!("{}.{extension}", package.about.identifier);
-        for association in &package.request.associations {
-            add_opener(&class_of(&association.extension), package.describe(association));
-        }
-        for scheme in &package.request.url_schemes {
-            add_opener(scheme, format!("URL:{scheme}"));
-        }
-        for extension in package.request.associations.iter().map(|association| &association.extension) {
-            values.push((format!(".{extension}"), String::new(), class_of(extension)));
-            values.push((format!(".{extension}\\OpenWithProgids"), class_of(extension), String::new()));
-        }
-        values.extend(
-            package.request.url_schemes.iter().map(|scheme| (scheme.clone(), "URL Protocol".to_owned(), String::new())),
-        );
-        for (number, (key, name, value)) in values.into_iter().enumerate() {
-            row!(
-                self.tables,
-                "Registry",
-                format!("R{number}"),
-                CURRENT_USER,
-                format!("Software\\Classes\\{key}"),
-                name,
-                value,
-                SETUP
-            );
+            let value = format!("[~];[{HOME}]");
+            row!(self.tables, Environment { Environment: "Path", Name: "=-PATH", Value: value, Component_: SETUP });
         }
     }
 }

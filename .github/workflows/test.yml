@@ -17,6 +17,11 @@ jobs:
       options: --privileged
     steps:
       - uses: actions/checkout@v4
+        with:
+          # scripts/setup builds rpack 0.1.0 from the history.
+          fetch-depth: 0
+      # In a container, the checkout belongs to another user.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
@@ -29,7 +34,10 @@ jobs:
       fail-fast: false
       matrix:
         os: [windows-latest, macos-latest, macos-15-intel, ubuntu-24.04-arm]
-        java: [17, 25]
+        java: [17, 25, 27]
+        exclude:
+          # Temurin has no Java 27 for Intel Macs.
+          - { os: macos-15-intel, java: 27 }
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
@@ -38,11 +46,30 @@ jobs:
           distribution: temurin
           java-version: ${{ matrix.java }}
       - run: cargo test --locked
-      - name: Check a bundle with Apple's own tools
+      - name: Verify and start a bundle
         if: runner.os == 'macOS'
         run: |
-          examples/hello/pack.sh --gui --format dir,single
-          codesign --verify --deep --strict --verbose dist/hello.app dist/hello-1.0.0-macos-*
-          plutil -lint dist/hello.app/Contents/Info.plist
-          dist/hello.app/Contents/MacOS/hello
-          for single in dist/hello-1.0.0-macos-*; do "$single"; done
+          cargo build --locked -p rpack
+          .github/workflows/checks/app.sh target/debug/rpack
+
+  # Wine forgives much that Windows Installer does not.
+  msi:
+    runs-on: windows-latest
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: 25
+      - run: cargo build --locked -p rpack
+      - name: Build rpack 0.1.0
+        run: |
+          git worktree add ../released fcb55ef
+          cargo build --locked -p rpack --manifest-path ../released/Cargo.toml
+      - name: Install, upgrade, run and remove
+        run: .github/workflows/checks/msi.sh target/debug/rpack.exe ../released/target/debug/rpack.exe

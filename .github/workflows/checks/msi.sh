@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Installs, upgrades, runs and removes an msi, in Git's bash on a Windows machine that is thrown away.
+#   msi.sh RPACK RPACK_0_1_0
+rpack=$(realpath "$1")
+released=$(realpath "$2")
+# shellcheck source=.github/workflows/checks/common.sh
+source "$(dirname "$0")/common.sh"
+
+# Otherwise /i and /qn would be taken for paths.
+export MSYS2_ARG_CONV_EXCL='*'
+home=$(cygpath "$LOCALAPPDATA")/Programs/check
+shortcut="$(cygpath "$APPDATA")/Microsoft/Windows/Start Menu/Programs/check.lnk"
+classes='HKCU\Software\Classes'
+
+# pack RPACK VERSION: makes VERSION.msi
+pack() {
+    mkdir -p conf
+    echo "$2" | tee conf/edited.txt >conf/untouched.txt
+    "$1" "${app[@]}" --format msi --app-version "$2" --include conf=conf --file-association txt --url-scheme check
+    mv dist/*.msi "$2.msi"
+}
+
+# msi /i|/x VERSION
+msi() {
+    msiexec "$1" "$2.msi" /qn /norestart '/l*v' msi.log && return
+    iconv -f UTF-16 -t UTF-8 msi.log | tail -n 200
+    return 1
+}
+
+runs_as() {
+    "$home/check.exe" report.txt
+    holds report.txt "$1 packed"
+}
+
+pack "$released" 1.1-rc1
+for version in 1.1-beta 1.1-rc2 1.1; do
+    pack "$rpack" $version
+done
+
+msi /i 1.1-rc1
+runs_as 1.1-rc1
+echo mine >"$home/conf/edited.txt"
+reg add "$classes\\.txt" /ve /d theirs /f
+if msi /i 1.1-beta; then exit 1; fi
+
+# No DLL's version rises from one of these to the next, and yet each must be there afterwards.
+for version in 1.1-rc2 1.1; do
+    msi /i $version
+    runs_as $version
+    holds "$home/conf/edited.txt" mine
+    holds "$home/conf/untouched.txt" $version
+done
+if msi /i 1.1-rc2; then exit 1; fi
+runs_as 1.1
+test -e "$shortcut"
+reg query "$classes\\.txt\\OpenWithProgids" /v check.txt
+reg query "$classes\\check\\shell\\open\\command" /ve
+
+msi /x 1.1
+test ! -e "$home"
+test ! -e "$shortcut"
+[[ $(reg query "$classes\\.txt" /ve) == *theirs* ]]
+if reg query "$classes\\check"; then exit 1; fi

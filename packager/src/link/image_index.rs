@@ -9,11 +9,12 @@ use super::preview::{self, Occurrence, Previews};
 use crate::jdk::jimage::{Format, MAGIC};
 use crate::tree;
 
-/// Every image has `""` at 0 and `class` at 1. The names of the compressions follow them.
-const FIRST_STRINGS: [&str; 4] = ["", "class", "zip", "compact-cp"];
-pub const ZIP_STRING: u32 = 7;
-pub const COMPACT_STRING: u32 = 11;
-pub const FIRST_FREE_STRING: usize = 22;
+/// Readers know the first two by their offsets, and since format 1.1 the next two as well. The names of
+/// the compressions follow them.
+const FIRST_STRINGS: [&str; 6] = ["", "class", "modules", "packages", "zip", "compact-cp"];
+pub const ZIP_STRING: u32 = 24;
+pub const COMPACT_STRING: u32 = 28;
+pub const FIRST_FREE_STRING: usize = 39;
 const HASH_SEED: u32 = 0x0100_0193;
 const SEED_TRIES: u32 = 1000;
 

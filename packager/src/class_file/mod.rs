@@ -15,6 +15,7 @@ pub const STRING: u8 = 8;
 pub const PUBLIC: u16 = 0x1;
 pub const PRIVATE: u16 = 0x2;
 pub const STATIC: u16 = 0x8;
+pub const ABSTRACT: u16 = 0x400;
 
 /// Reads big-endian values from the front of a slice.
 #[derive(Clone, Copy)]

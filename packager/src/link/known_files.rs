@@ -24,7 +24,8 @@ const KEY_EXTENSIONS: [&str; 18] = [
 const BACKUP_EXTENSIONS: [&str; 12] =
     ["bak", "backup", "old", "orig", "save", "swp", "tmp", "rpmnew", "rpmsave", "dpkg-dist", "dpkg-new", "dpkg-old"];
 const PRIVATE_WORDS: [&str; 6] = ["cacerts", "keystore", "truststore", "password", "secret", "credentials"];
-const LICENCE_EXTENSIONS: [&str; 4] = ["md", "txt", "html", "rtf"];
+const LICENCE_WORDS: [&str; 10] =
+    ["licen", "notice", "copying", "copyright", "exception", "readme", "gpl", "epl-", "mpl-", "apache"];
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Kind<'a> {
@@ -155,20 +156,12 @@ fn is_private(file: &str) -> bool {
 /// A folder in `legal/` is named after a module, or else after a library.
 fn kind_of_licence<'a>(jdk: &'a Jdk, path: &str) -> Option<Kind<'a>> {
     let rest = path.strip_prefix("legal/")?;
-    let file = tree::file_name(rest);
-    let is_text = match file.rsplit_once('.') {
-        None => true,
-        // Licences are often named like `Apache-2.0` or `COPYING.LESSER`.
-        Some((stem, extension)) => {
-            tree::has_extension(file, &LICENCE_EXTENSIONS)
-                || extension.parse::<u32>().is_ok()
-                || ["LICENSE", "COPYING"].contains(&stem)
-        }
-    };
-    if !is_text {
+    let (folder, _) = rest.split_once('/').unwrap_or_default();
+    let file = tree::file_name(rest).to_lowercase();
+    let is_licence = file.ends_with(".md") || LICENCE_WORDS.iter().any(|word| file.contains(word));
+    if !is_licence && !folder.starts_with("lib") {
         return None;
     }
-    let folder = rest.split_once('/').map_or("", |(folder, _)| folder);
     Some(match jdk.modules.get_key_value(folder) {
         Some((module, _)) => Kind::Of(module),
         None if folder.contains('.') && jdk.feature() > 8 => Kind::Unused,

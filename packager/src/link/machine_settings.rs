@@ -73,10 +73,13 @@ pub fn is_private_comment(comment: &str) -> bool {
     if has_login(comment) {
         return true;
     }
-    let Some((key, value)) = comment.trim_start_matches(['#', '!']).split_once('=') else { return false };
-    let (key, value) = (key.trim(), value.trim());
-    let is_example = key.contains(' ') || value.contains([' ', '|', '<']) || key.ends_with("Port");
-    !is_example && private(key, value).is_some()
+    let comment = comment.trim_start_matches(['#', '!', ' ', '\t']);
+    let Some((key, rest)) = comment.split_once(['=', ':', ' ', '\t']) else { return false };
+    let value = rest.trim_start_matches(['=', ':', ' ', '\t']).trim_end();
+    let is_prose = !comment[key.len()..].trim_start().starts_with('=') && (!key.contains('.') || value.contains(' '));
+    let is_example =
+        value.starts_with('<') || value == "true|false" || key == "hashedPassword" || key.ends_with("Port");
+    !is_prose && !is_example && private(key, value).is_some()
 }
 
 fn has_login(text: &str) -> bool {
@@ -128,6 +131,17 @@ mod tests {
         }
         for key in ["jdk.http.auth.proxying.disabledSchemes", "com.example.token.level", "keystore.type", "spin"] {
             assert_eq!(private(key, "x"), None, "{key}");
+        }
+    }
+
+    #[test]
+    fn a_comment_is_private_if_it_was_a_private_setting() {
+        for comment in ["http.proxyPassword=two words", "# db.password: x", " https.proxyHost proxy", "see ftp://a:b@c"]
+        {
+            assert!(is_private_comment(comment), "{comment}");
+        }
+        for comment in [" http.proxyHost=", " http.proxyPort=80", " password: see below", " a.password is a property"] {
+            assert!(!is_private_comment(comment), "{comment}");
         }
     }
 

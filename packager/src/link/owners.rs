@@ -1,6 +1,6 @@
-//! Finds the modules that need each of a JDK's files. Four sources are asked in turn, each only while
-//! files are left: the table of known files, the JDK's own records, the modules' classes, and what
-//! the native libraries link to. A file that none of them claims is no part of the JDK.
+//! Finds the modules that need each of a JDK's files. The table of known files is asked first. For what
+//! is left, so are the JDK's own records and the modules' classes. Last, a library is needed wherever
+//! one that links to it is. A file that none of these claims is no part of the JDK.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -44,9 +44,7 @@ impl JdkFiles {
             }
             files.claim_by_classes(jdk, selection)?;
         }
-        if !files.unknown.is_empty() {
-            files.claim_by_links()?;
-        }
+        files.claim_by_links()?;
         Ok(files)
     }
 
@@ -109,23 +107,25 @@ impl JdkFiles {
         Ok(())
     }
 
-    /// A library that another one links to is needed wherever that one is.
     fn claim_by_links(&mut self) -> Result<()> {
-        let unclaimed: BTreeMap<String, String> =
-            self.unknown.keys().map(|path| (tree::file_name(path).to_lowercase(), path.clone())).collect();
+        // Of two files with one name, the known one that lies nearer to the top is meant.
+        let mut paths: Vec<&String> = self.owned.keys().chain(self.unknown.keys()).collect();
+        paths.sort_by_key(|path| (self.unknown.contains_key(*path), path.matches('/').count()));
+        let by_name: BTreeMap<String, String> =
+            paths.into_iter().rev().map(|path| (tree::file_name(path).to_lowercase(), path.clone())).collect();
+
         let is_binary = |path: &&String| library_name(tree::file_name(path)).is_some() || path.starts_with("bin/");
         let mut pending: Vec<String> = self.owned.keys().filter(is_binary).cloned().collect();
-        let present: BTreeSet<String> = pending.iter().map(|path| tree::file_name(path).to_lowercase()).collect();
         while let Some(path) = pending.pop() {
             let modules = self.owned[&path].modules.clone();
             for library in self.owned[&path].content.inspect(binary::linked_libraries)? {
-                let name = tree::file_name(&library).to_lowercase();
-                // An unknown file with the name of a known library is somebody's copy of it.
-                let Some(needed) = unclaimed.get(&name).filter(|_| !present.contains(&name)) else { continue };
+                let Some(needed) = by_name.get(&tree::file_name(&library).to_lowercase()) else { continue };
                 if let Some(content) = self.unknown.remove(needed) {
                     self.owned.insert(needed.clone(), Owned { content, modules: BTreeSet::new() });
                 }
+                // What java.base has is in every runtime already.
                 if let Some(owned) = self.owned.get_mut(needed)
+                    && !owned.modules.contains(BASE)
                     && !owned.modules.is_superset(&modules)
                 {
                     owned.modules.extend(modules.iter().cloned());

@@ -3,12 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 
 use crate::class_file::module_info::{Access, INCUBATING, ModuleInfo, NOT_RESOLVED_BY_DEFAULT, REQUIRES_TRANSITIVE};
 use crate::class_file::writer::{ClassWriter, Code};
-use crate::class_file::{PUBLIC, STATIC};
-use crate::jdk::{Data, Jdk, Module, Resource};
+use crate::class_file::{ABSTRACT, ClassFile, PUBLIC, STATIC};
+use crate::jdk::jimage::TooNew;
+use crate::jdk::{self, Data, Jdk, Module, Resource};
 
 const INTERFACE: &str = "jdk/internal/module/SystemModules";
 const MAP: &str = "jdk/internal/module/SystemModulesMap";
@@ -38,6 +39,9 @@ pub fn generate(jdk: &Jdk, modules: &[&Module]) -> Result<Vec<Resource>> {
     let java_8_packages = (!java_8_packages.is_empty()).then(|| java_8_packages.lines().collect::<BTreeSet<_>>());
 
     let mut classes = vec![(ALL, describe_set(ALL, &all, java_8_packages.as_ref()))];
+    let checked = check_implements_interface(jdk, &classes[0].1);
+    let checked = checked.with_context(|| format!("cannot link the JDK in {}", jdk.home.path.display()));
+    jdk::with_way_out(checked, "install the JDK again, or choose another with --jdk")?;
     if default.len() < all.len() {
         classes.push((DEFAULT, describe_set(DEFAULT, &default, java_8_packages.as_ref())));
     }
@@ -55,6 +59,22 @@ pub fn generate(jdk: &Jdk, modules: &[&Module]) -> Result<Vec<Resource>> {
         .into_iter()
         .map(|(name, bytes)| Resource { path: format!("{name}.class"), data: Data::Loose(bytes) })
         .collect())
+}
+
+/// The interface is private to the JDK, so a later Java may add to it. The app would then fail as it starts.
+fn check_implements_interface(jdk: &Jdk, class: &[u8]) -> Result<()> {
+    let Some(resource) = jdk.modules["java.base"].resource(&format!("{INTERFACE}.class")) else {
+        bail!(TooNew(format!("a java.base without {INTERFACE}")));
+    };
+    let interface = jdk.read(resource)?;
+    let bodies = [&*interface, class].map(|bytes| ClassFile::parse(bytes)?.body());
+    let [Some(interface), Some(class)] = bodies else { bail!(TooNew(format!("the class format of {INTERFACE}"))) };
+    for wanted in interface.methods.iter().filter(|method| method.flags & ABSTRACT != 0) {
+        if !class.methods.iter().any(|method| (method.name, method.descriptor) == (wanted.name, wanted.descriptor)) {
+            bail!(TooNew(format!("the method {} of {INTERFACE}", wanted.name)));
+        }
+    }
+    Ok(())
 }
 
 /// What an app on the class path gets: each module with an API, what those require, and the

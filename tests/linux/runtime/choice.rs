@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::copy::JdkCopy;
-use crate::support::{Jdk, Runnable, Sandbox, args, wait_until};
+use crate::support::{Jdk, Runnable, Sandbox, args, contains, wait_until};
 
 /// A version that no installed JDK has, so that only the test's own can be found.
 fn odd_version() -> String {
@@ -125,6 +125,19 @@ fn a_jdk_in_a_future_format_asks_for_a_newer_rpack() {
         run.fails(1, "version 2.3 of the jimage format");
         assert!(run.stderr.contains("update rpack") && !run.stderr.contains("again"), "{}", run.stderr);
     }
+}
+
+#[test]
+fn a_jdk_that_wants_more_of_its_linker_asks_for_a_newer_rpack() {
+    let sandbox = Sandbox::new();
+    let base = sandbox.pack([sandbox.hello(), "--ignore-user-options", "-o", "base"]).path.join("jre");
+    let copy = JdkCopy::of(&base, &sandbox, "jdk");
+    while contains(&copy.read("lib/modules"), "moduleReads") {
+        copy.patch("lib/modules", "moduleReads", "moduleWants");
+    }
+    let run = sandbox.try_pack([sandbox.hello(), "--jdk", "jdk"]);
+    run.fails(1, "the method moduleWants");
+    run.fails(1, "update rpack");
 }
 
 #[test]

@@ -68,6 +68,8 @@ fn keys_backups_and_files_of_unknown_origin_are_left_out_and_named() {
             "client.pfx".to_owned(),
             "bin/deploy".to_owned(),
             "legal/java.base/signing.jks".to_owned(),
+            "legal/java.base/todo.txt".to_owned(),
+            "license.dat".to_owned(),
             "lib/ext/driver.jar".to_owned(),
             "lib/libinhouse.so".to_owned(),
             "lib/libjava.so.bak".to_owned(),
@@ -83,11 +85,11 @@ fn keys_backups_and_files_of_unknown_origin_are_left_out_and_named() {
         for path in &strangers {
             copy.write(path, SECRET);
         }
-        copy.write("legal/java.base/notes.txt", format!("-----BEGIN PRIVATE KEY-----\n{SECRET}"));
+        copy.write("legal/java.base/notes.md", format!("-----BEGIN PRIVATE KEY-----\n{SECRET}"));
 
         let run = sandbox.try_pack(args![sandbox.hello(), "--jdk", copy.home]);
         assert_eq!(files_with(&sandbox.path("dist/hello/jre"), SECRET), [""; 0]);
-        for path in strangers.iter().map(String::as_str).chain(["legal/java.base/notes.txt"]) {
+        for path in strangers.iter().map(String::as_str).chain(["legal/java.base/notes.md"]) {
             assert!(run.stderr.lines().any(|line| line.trim() == path), "{path} is not named: {}", run.stderr);
         }
         assert_eq!(sandbox.command(sandbox.path("dist/hello/hello")).run().ok(), "Hello, world!\n");

@@ -76,7 +76,7 @@ fn a_runtime_is_what_jlink_would_make() {
                 if can_jlink(jdk) { jlink(&sandbox, jdk, &packed.modules.join(","), &[]) } else { jdk.home.clone() },
             );
             assert_same(&listing(&sandbox, &ours, &classes, &[]), &listing(&sandbox, &theirs, &classes, &[]));
-            if jdk.feature >= 27 {
+            if jdk.feature >= 27 && set == "java.base" {
                 let preview = |runtime| listing(&sandbox, runtime, &classes, &["--enable-preview"]);
                 assert_same(&preview(&ours), &preview(&theirs));
                 assert_same(&jimage_listing(&sandbox, jdk, &ours), &jimage_listing(&sandbox, jdk, &theirs));

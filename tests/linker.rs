@@ -94,6 +94,7 @@ fn a_runtime_is_what_jlink_would_make() {
             // Debian and conda-forge add these to the folder, and not to the jmods.
             let added = [
                 "conf/accessibility.properties",
+                "conf/jaxp-strict.properties",
                 "conf/swing.properties",
                 "conf/security/nss.cfg",
                 "lib/libjli.so",

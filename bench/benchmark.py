@@ -165,13 +165,21 @@ class Benchmark:
                 mean = f"{statistics.geometric_mean(ratios[is_short]):.2f}x"
                 yield [f"geometric mean of {len(ratios[is_short])} {kind} jobs", "", "", "", mean, "", ""]
 
-    def time_before_libjvm(self, launcher: Word, env: dict[str, str]) -> float:
-        traces = (run([launcher], {**env, "_JAVA_LAUNCHER_DEBUG": "1"}) for _ in range(5 * self.rounds))
-        return statistics.median(int(re.findall(r"(\d+) us\] loading ", trace)[0]) / 1e6 for trace in traces)
+    def own_time(self, launcher: Word, env: dict[str, str]) -> float:
+        """The launcher's work up to creating the VM, less the loading of libjvm."""
+
+        def of_one_launch() -> float:
+            trace = run([launcher], {**env, "_JAVA_LAUNCHER_DEBUG": "1"})
+            steps = ("loading ", "loaded the JVM", "chose the options")
+            loading, loaded, chosen = (int(re.findall(rf"(\d+) us\] {step}", trace)[0]) for step in steps)
+            return (loading + chosen - loaded) / 1e6
+
+        return statistics.median(of_one_launch() for _ in range(5 * self.rounds))
 
     def launcher(self) -> Rows:
         run(self.rpack(self.hello, "plain"))
-        run([self.jdk / "bin/jlink", "--add-modules", "java.base", "--output", "jlinked"])
+        modules = re.findall(r'MODULES="(.*)"', Path("plain/hello/jre/release").read_text())[0].replace(" ", ",")
+        run([self.jdk / "bin/jlink", "--add-modules", modules, "--output", "jlinked"])
         start: list[Word] = ["-jar", Path("plain/hello/lib/hello.jar").resolve()]
         contenders = {
             "hello, our launcher": Contender(["plain/hello/hello"], NO_CACHE),
@@ -180,7 +188,7 @@ class Benchmark:
         }
         for name, result in race(contenders, 40 * self.rounds).items():
             yield [f"{name}, no cache", f"{result.seconds * 1000:.1f} ms"]
-        yield ["before loading libjvm, no cache", ms(self.time_before_libjvm("plain/hello/hello", NO_CACHE))]
+        yield ["the launcher's own work, no cache", ms(self.own_time("plain/hello/hello", NO_CACHE))]
 
         Path("many").mkdir()
         for number in range(99):
@@ -189,8 +197,8 @@ class Benchmark:
         run(["hundred/hello/hello"])
         wait_for_builders()
         yield [
-            "before loading libjvm, checking the cache of 100 jars",
-            ms(self.time_before_libjvm("hundred/hello/hello", {})),
+            "the launcher's own work, checking the cache of 100 jars",
+            ms(self.own_time("hundred/hello/hello", {})),
         ]
 
     def targets(self) -> Rows:
@@ -232,12 +240,12 @@ class Benchmark:
 
     def single(self) -> Rows:
         run(self.rpack(self.hello, "one", "--format", "dir,single"))
-        single, empty_cache = next(Path("one").glob("hello-*")), Path("empty-cache").resolve()
+        single, empty_folder = next(Path("one").glob("hello-*")), Path("empty-data").resolve()
         contenders = {
             "the folder": Contender(["one/hello/hello"], NO_CACHE),
             "single, later launches": Contender([single], NO_CACHE),
             "single, first launch": Contender(
-                [single], {**NO_CACHE, "XDG_CACHE_HOME": str(empty_cache)}, remove(empty_cache)
+                [single], {**NO_CACHE, "XDG_DATA_HOME": str(empty_folder)}, remove(empty_folder)
             ),
         }
         for name, result in race(contenders, 10 * self.rounds).items():
@@ -275,6 +283,7 @@ def main() -> None:
         os.chdir(folder)
         os.environ.pop("CI", None)
         os.environ["XDG_CACHE_HOME"] = f"{folder}/cache"
+        os.environ["XDG_DATA_HOME"] = f"{folder}/data"
         benchmark = Benchmark(jdk, toolbox, options.rounds)
         for section in options.sections or SECTIONS:
             print_table(*SECTIONS[section], getattr(benchmark, section)())

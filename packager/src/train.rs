@@ -10,6 +10,7 @@ use rpack_stub::digest;
 use rpack_stub::settings::{self, Settings, Trained};
 use rpack_stub::startup_cache::class_list::ClassList;
 use rpack_stub::startup_cache::dump::{Dump, Reach};
+use rpack_stub::startup_cache::recording::{add_recorded, record_into};
 use rpack_stub::startup_cache::{alias_for_home, fit};
 
 use crate::error::{Hint, fail};
@@ -33,7 +34,7 @@ pub fn add_archive(package: &mut Package<'_>) -> Result<()> {
         return Ok(());
     }
     let vm_options: Vec<_> = request.launchers[0].vm_options.iter().map(|option| option.as_str().into()).collect();
-    let Some(options) = fit::archive_options(&vm_options).filter(|_| settings.java >= 11) else {
+    let Some(options) = fit::archive_options(&vm_options, settings.java).filter(|_| settings.java >= 11) else {
         fail!("--train cannot make an archive for this app"; "it needs Java 11 or later, and no agent or class-sharing option among the JVM options");
     };
 
@@ -43,7 +44,7 @@ pub fn add_archive(package: &mut Package<'_>) -> Result<()> {
     let (classes, log) = (folder.join("recorded"), folder.join("run.log"));
     let mut recording =
         Settings { self_warming: false, single_instance: false, ignore_user_options: true, ..settings.clone() };
-    recording.jvm_options.push(format!("-XX:DumpLoadedClassList={}", classes.display()));
+    recording.jvm_options.extend(record_into(&classes, settings.java).iter().map(ToString::to_string));
     let mut tree = package.tree.clone();
     tree.put(package.shape.in_home(&settings::path(0)), recording.to_text());
     let launcher = &package.launchers[0].path;
@@ -65,13 +66,15 @@ pub fn add_archive(package: &mut Package<'_>) -> Result<()> {
 
     run(&folder.join("app").join(launcher), training, &log)?;
     let mut list = ClassList::default();
-    list.add(&fs_err::read(&classes).with_context(|| format!("the training run did not start:\n{}", tail(&log)))?);
+    add_recorded(&mut list, &classes, settings.java);
+    anyhow::ensure!(list.line_count() > 0, "the training run did not start:\n{}", tail(&log));
     anyhow::ensure!(code_digests() == before, "the app changed its own jars in the training run");
 
     // A class from an archive reports the jar's path in it as its code source, wherever the app now
     // lies. So the app's own classes can ship only where an alias makes that path right everywhere.
     let (home, runtime) = (home_in("app"), home_in("app").join("jre"));
-    let alias = settings.module_path.is_empty().then(|| alias_for_home(&home, true)).flatten();
+    let alias =
+        if settings.module_path.is_empty() && !settings.has_unusual_urls { alias_for_home(&home, true) } else { None };
     for reach in alias.as_ref().map(|_| Reach::App).into_iter().chain([Reach::Jdk]) {
         let dump = Dump {
             settings: &settings,
@@ -79,6 +82,7 @@ pub fn add_archive(package: &mut Package<'_>) -> Result<()> {
             home: alias.as_ref().unwrap_or(&home),
             options: &options,
             folder,
+            must_give_way: &|| false,
         };
         if !dump.make(&list, reach)? {
             continue;

@@ -25,3 +25,12 @@ pub(crate) fn private(kind: &str, name: &str) -> io::Result<PathBuf> {
 pub(crate) fn private_or_temporary(kind: &str, name: &str) -> io::Result<PathBuf> {
     private(kind, name).or_else(|_| os::make_private_dir(&os::user_temp_dir().join(kind).join(name)))
 }
+
+/// As [`private_or_temporary`], for what must not be lost: systems and users empty cache folders.
+pub(crate) fn private_data(kind: &str, name: &str) -> io::Result<PathBuf> {
+    let lasting = os::user_data_dir().map(|data| os::make_private_dir(&data.join("rpack-apps").join(kind).join(name)));
+    match lasting {
+        Some(Ok(folder)) => Ok(folder),
+        _ => private_or_temporary(kind, name),
+    }
+}

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
+use crate::code_page::CodePage;
 use crate::failure::Failure;
 use crate::os;
 use crate::settings::{self, Settings};
@@ -17,6 +18,8 @@ pub struct App {
     /// Which of the app's launchers this is.
     pub index: u32,
     pub settings: Settings,
+    /// Set only in the launcher's twin on Windows, whose own code page is UTF-8.
+    pub system_code_page: Option<CodePage>,
 }
 
 impl App {
@@ -41,7 +44,7 @@ impl App {
                                     Move the whole app, or make a link to the launcher.";
                 failure
             })?;
-        Ok(Self { home, launcher, index, settings })
+        Ok(Self { home, launcher, index, settings, system_code_page: None })
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -61,12 +64,15 @@ pub fn resolve(base: &Path, relative: &str) -> PathBuf {
     path
 }
 
-/// Never empty. The launcher sits in the home, in `bin/` or `bin/<arch>/`, or in a macOS bundle.
+/// Never empty. The launcher sits in the home, in `bin/`, `bin/<arch>/` or `lib/rpack/`, or in a macOS bundle.
 fn possible_homes(executable: &Path) -> Vec<PathBuf> {
     let folder = executable.parent().unwrap_or(executable);
     let mut homes = vec![folder.to_owned()];
     if folder.ends_with("Contents/MacOS") {
         homes.insert(0, folder.with_file_name("Resources"));
+    }
+    if folder.ends_with(settings::PRIVATE_DIR) {
+        homes.extend(folder.ancestors().nth(2).map(Path::to_owned));
     }
     let bins = folder.ancestors().take(2).filter(|ancestor| ancestor.ends_with("bin"));
     homes.extend(bins.filter_map(Path::parent).map(Path::to_owned));

@@ -8,10 +8,10 @@ use std::time::{Duration, SystemTime};
 use std::{env, io, process, thread};
 
 use crate::digest::Digest;
-use crate::dirs;
 use crate::os::{self, Doorbell};
 use crate::plan::Plan;
 use crate::trace::trace;
+use crate::{dirs, retry};
 
 const MESSAGE_EXTENSION: &str = "message";
 
@@ -54,7 +54,9 @@ fn try_claim(plan: &Plan) -> io::Result<Role> {
         }
     }
     // The running app ended, and may have taken the message as its last act.
-    if sent.is_some_and(|message| fs::remove_file(message).is_err()) {
+    if let Some(message) = sent
+        && retry::while_held(|| fs::remove_file(&message)).is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+    {
         return Ok(Role::HandedOver);
     }
     std::mem::forget(lock);
@@ -68,29 +70,49 @@ fn send(folder: &Path, plan: &Plan) -> io::Result<PathBuf> {
     let draft = folder.join(format!("{now}-{}", process::id()));
     let message = draft.with_extension(MESSAGE_EXTENSION);
     fs::write(&draft, bstr::join("\0", fields))?;
-    fs::rename(&draft, &message)?;
+    os::let_others_come_to_front();
+    retry::while_held(|| fs::rename(&draft, &message))?;
     Doorbell::ring(folder);
     Ok(message)
 }
 
 impl Inbox {
-    /// Waits for the oldest message.
-    pub fn receive(&mut self) -> Option<Message> {
+    /// Waits for the oldest message. Once the app is shutting down, it leaves the message and returns `None`.
+    pub fn receive(&mut self, is_shutting_down: impl Fn() -> bool) -> Option<Message> {
         loop {
-            let paths = fs::read_dir(&self.folder).ok()?.flatten().map(|entry| entry.path());
-            match paths.filter(|path| path.extension().is_some_and(|extension| extension == MESSAGE_EXTENSION)).min() {
-                None => self.doorbell.wait().ok()?,
-                Some(path) => {
-                    // What a launch that was ended left behind is no longer wanted.
-                    let bytes = fs::read(&path).ok().filter(|_| sender_waits(&path));
-                    fs::remove_file(&path).ok()?;
-                    let Some(bytes) = bytes else { continue };
-                    let mut fields = bytes.split(|&byte| byte == 0).map(os::text_from_bytes);
-                    return Some(Message { working_dir: fields.next()?, args: fields.collect() });
-                }
+            let Some(path) = self.oldest_message() else {
+                self.doorbell.wait().ok()?;
+                continue;
+            };
+            if is_shutting_down() {
+                return None;
+            }
+            match take(&path) {
+                Ok(Some(message)) => return Some(message),
+                Ok(None) => {}
+                // Another program has the file open, and will let go of it.
+                Err(_) => thread::sleep(Duration::from_millis(50)),
             }
         }
     }
+
+    fn oldest_message(&self) -> Option<PathBuf> {
+        let paths = fs::read_dir(&self.folder).ok()?.flatten().map(|entry| entry.path());
+        let messages = paths.filter(|path| path.extension().is_some_and(|extension| extension == MESSAGE_EXTENSION));
+        messages.filter(|path| path.is_file()).min()
+    }
+}
+
+/// Removing the file tells its sender that it has arrived. `None` if that launch has been ended.
+fn take(path: &Path) -> io::Result<Option<Message>> {
+    let bytes = fs::read(path)?;
+    let is_wanted = sender_waits(path);
+    fs::remove_file(path)?;
+    if !is_wanted {
+        return Ok(None);
+    }
+    let mut fields = bytes.split(|&byte| byte == 0).map(os::text_from_bytes);
+    Ok(Some(Message { working_dir: fields.next().unwrap_or_default(), args: fields.collect() }))
 }
 
 fn sender_waits(message: &Path) -> bool {

@@ -1,11 +1,14 @@
 //! The launch, step by step, in the order of the JDK's own launcher.
 
+use std::ffi::CString;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Mutex;
 use std::{env, thread};
 
+use crate::code_page::CodePage;
 use crate::failure::Failure;
+use crate::handoff::{self, ForTwin};
 use crate::home::App;
 use crate::instance::{self, Inbox, Role};
 use crate::jvm::{self, Libjvm};
@@ -15,29 +18,35 @@ use crate::plan::{Plan, VM_VARIABLES};
 use crate::report::Report;
 use crate::stamp::Stamp;
 use crate::trace::trace;
-use crate::{splash, startup_cache, unpack};
+use crate::{settings, single_file, splash, startup_cache};
 
 const SMALLEST_STACK: usize = 64 << 10;
 /// What `java.exe` reserves when the VM leaves the size to the OS.
 const USUAL_STACK: usize = 1 << 20;
 
 pub fn run() -> i32 {
-    let app = find_app();
-    let report = Report::new(app.as_ref().ok());
-    app.and_then(|app| launch(app, &report)).unwrap_or_else(|failure| report.fail(&failure))
-}
-
-fn find_app() -> Result<App, Failure> {
-    let executable = env::current_exe().and_then(dunce::canonicalize);
-    let executable =
-        executable.map_err(|error| Failure::new(format!("cannot find the launcher's own path: {error}")))?;
+    let handoff = handoff::take();
+    let is_windowed = handoff.for_twin.map_or_else(os::is_windowed, |twin| twin.is_windowed);
+    let fail_early = |failure: Failure| Report::new(None, is_windowed).fail(&failure);
+    let executable = match env::current_exe() {
+        Ok(executable) => os::real_path(executable),
+        Err(error) => return fail_early(Failure::new(format!("cannot find the launcher's own path: {error}"))),
+    };
     trace!("launcher {}", executable.display());
     let stamp = Stamp::own();
     if stamp.payload_offset != 0 {
-        return App::around(&unpack::enter(&executable, stamp.payload_offset)?, executable, stamp.index);
+        return single_file::run(&executable, stamp.payload_offset).unwrap_or_else(fail_early);
     }
-    let launcher = unpack::take_outer_launcher().unwrap_or_else(|| executable.clone());
-    App::around(&executable, launcher, stamp.index)
+
+    let started_file = handoff.started_file.unwrap_or_else(|| executable.clone());
+    let index = handoff.for_twin.map_or(stamp.index, |twin| twin.index);
+    let mut app = match App::around(&executable, started_file, index) {
+        Ok(app) => app,
+        Err(failure) => return fail_early(failure),
+    };
+    app.system_code_page = handoff.for_twin.map(|twin| twin.system_code_page);
+    let report = Report::new(Some(&app), is_windowed);
+    launch(app, &report).unwrap_or_else(|failure| report.fail(&failure))
 }
 
 fn launch(app: App, report: &Report) -> Result<i32, Failure> {
@@ -47,8 +56,11 @@ fn launch(app: App, report: &Report) -> Result<i32, Failure> {
     if !plan.options.query.is_empty() {
         return answer_query(&plan);
     }
+    if let Some(status) = run_in_twin_if_needed(&plan)? {
+        return Ok(status);
+    }
     let settings = &plan.app.settings;
-    let inbox = match settings.single_instance.then(|| instance::claim(&plan)) {
+    let inbox = match settings.single_instance.then(|| os::surviving_file_size_limit(|| instance::claim(&plan))) {
         Some(Role::HandedOver) => return Ok(0),
         Some(Role::First(inbox)) => Some(inbox),
         Some(Role::Alone) | None => None,
@@ -59,12 +71,6 @@ fn launch(app: App, report: &Report) -> Result<i32, Failure> {
             .map_err(|error| Failure::new(format!("cannot start in {}: {error}", folder.display())))?;
     }
 
-    let mut options = startup_cache::options(&plan);
-    options.extend(plan.vm_options());
-    for option in &options {
-        trace!("option {option}");
-    }
-    let options: Vec<_> = options.iter().map(|option| os::c_text(option)).collect();
     report.watch_start();
     let undo = os::change_env(env_while_creating(&plan));
     if os::IS_MACOS {
@@ -72,9 +78,12 @@ fn launch(app: App, report: &Report) -> Result<i32, Failure> {
     }
 
     trace!("loading {}", plan.libjvm.display());
-    os::prepare_for_libjvm(&plan.runtime.libraries);
+    os::before_loading_libjvm(&plan.runtime.libraries);
     let libjvm = Libjvm::load(&plan.libjvm)?;
+    os::after_loading_libjvm(&plan.runtime.libraries, settings.needs_jawt);
     trace!("loaded the JVM's library");
+    let options = VmOptions::new(&plan, &libjvm);
+    trace!("chose the options");
     if !os::IS_MACOS {
         splash::show(&plan, None);
     }
@@ -89,15 +98,64 @@ fn launch(app: App, report: &Report) -> Result<i32, Failure> {
     Ok(os::run_beside_event_loop(|| on_new_thread(stack, java_main)))
 }
 
+/// Returns the twin's exit status, or `None` if this process can run the app itself.
+fn run_in_twin_if_needed(plan: &Plan) -> Result<Option<i32>, Failure> {
+    let app = &plan.app;
+    let Some(system_code_page) = os::code_page().map(CodePage) else { return Ok(None) };
+    if app.system_code_page.is_some() || plan.essential_texts().all(|text| os::fits_code_page(&text)) {
+        return Ok(None);
+    }
+    // Java 8 takes the code page from the locale, so a twin cannot help it.
+    if app.settings.java == 8 {
+        if os::fits_code_page(app.home.as_os_str()) {
+            return Ok(None);
+        }
+        return Err(Failure::new(format!(
+            "Java 8 cannot run from {}, since this system's code page lacks some of its letters.\n\
+             Move the app to another folder.",
+            app.home.display()
+        )));
+    }
+    let twin = app.path(settings::UTF8_LAUNCHER);
+    trace!("handing over to {}", twin.display());
+    let for_twin = ForTwin { index: app.index, is_windowed: os::is_windowed(), system_code_page };
+    match os::run_in_place(&twin, handoff::to_twin(&app.launcher, for_twin), None) {
+        Ok(status) => Ok(Some(status)),
+        Err(error) => Err(Failure::new(format!("cannot run {}: {error}", twin.display())).of_damaged_app()),
+    }
+}
+
+/// The options for `JNI_CreateJavaVM`.
+struct VmOptions {
+    all: Vec<CString>,
+    /// How many at the start are the start-up cache's.
+    for_cache: usize,
+}
+
+impl VmOptions {
+    fn new(plan: &Plan, libjvm: &Libjvm) -> Self {
+        let mut options = Vec::new();
+        if libjvm.hotspot.is_some() {
+            options = os::surviving_file_size_limit(|| startup_cache::options(plan));
+        }
+        let for_cache = options.len();
+        options.extend(plan.vm_options());
+        for option in &options {
+            trace!("option {option}");
+        }
+        Self { all: options.iter().map(|option| os::c_text(option)).collect(), for_cache }
+    }
+}
+
 fn java_main(
     plan: &Plan,
     libjvm: &Libjvm,
-    options: &[std::ffi::CString],
+    options: &VmOptions,
     undo: EnvChanges,
     inbox: Option<Inbox>,
     report: &Report,
 ) -> i32 {
-    let Some((vm, env)) = libjvm.create(options) else {
+    let Some((vm, env)) = libjvm.create(&options.all, &options.all[..options.for_cache]) else {
         return report.fail(&Failure::new(format!(
             "Could not create the Java Virtual Machine.\nError: A fatal exception has occurred. Program will exit.{}",
             plan.origins_of_options()
@@ -144,9 +202,7 @@ fn env_while_creating(plan: &Plan) -> EnvChanges {
     if plan.app.settings.ignore_user_options {
         changes.extend(VM_VARIABLES.map(|name| (name.to_owned(), None)));
     }
-    let mut paths = plan.class_path.iter().chain([&plan.app.home, &plan.app.launcher]);
-    let mut options = plan.options.vm.iter().filter(|word| word.origin != JDK_VARIABLE);
-    if paths.any(|path| !path.as_os_str().is_ascii()) || options.any(|word| !word.text.is_ascii()) {
+    if plan.essential_texts().any(|text| !text.is_ascii()) {
         changes.extend(os::unicode_locale());
     }
     changes

@@ -1,8 +1,10 @@
 //! The launcher of every rpack app, and the formats that the packager writes for it.
 
+mod code_page;
 pub mod digest;
 pub mod dirs;
 mod failure;
+mod handoff;
 mod home;
 mod instance;
 mod jvm;
@@ -16,22 +18,21 @@ pub mod record;
 mod report;
 pub mod retry;
 pub mod settings;
+mod single_file;
 mod splash;
 pub mod stamp;
 pub mod startup_cache;
 mod task;
 mod trace;
-mod unpack;
 pub mod windows_args;
 
 pub use failure::Failure;
 
 /// Removes what apps keep in `cache` and can make again.
 pub fn clean_app_caches(cache: &std::path::Path) {
-    for kind in ["startup-v1", "trained-v1", "logs"] {
-        let _ = std::fs::remove_dir_all(cache.join(kind));
-    }
-    unpack::remove_idle_single_file_apps(cache);
+    startup_cache::remove_idle_slots(cache);
+    single_file::remove_unpacked_files(cache);
+    let _ = std::fs::remove_dir_all(cache.join("logs"));
 }
 
 /// Runs the app, or the background task that this process was started for. Returns the exit status.

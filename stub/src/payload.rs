@@ -8,8 +8,12 @@ use crate::record::Record;
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Index {
     pub identifier: String,
-    /// A digest of all the files, which names the folder that they are unpacked into.
+    /// Tells apart two apps whose default identifiers are equal. It is empty if the identifier was given.
+    pub main_class: String,
+    /// A digest of all the files, which tells one version from another.
     pub key: String,
+    /// The name of the app's folder or bundle, which all paths are from.
+    pub root: String,
     /// The launcher among the files.
     pub launcher: String,
     pub files: Vec<PackedFile>,
@@ -20,15 +24,31 @@ pub struct PackedFile {
     /// A folder's ends in `/`.
     pub path: String,
     pub executable: bool,
+    /// It is code or part of the runtime, and so each version must have its own.
+    pub is_program: bool,
+    /// In seconds since 1970, for a file that keeps its date.
+    pub modified: Option<u32>,
+    /// By [`crate::digest`].
+    pub digest: String,
     pub size: u64,
     pub packed_size: u64,
 }
 
 impl Index {
     pub fn to_bytes(&self) -> Vec<u8> {
-        let line = |file: &PackedFile| format!("{} {} {} {}", file.executable, file.size, file.packed_size, file.path);
+        let line = |file: &PackedFile| {
+            let PackedFile { path, executable, is_program, modified, digest, size, packed_size } = file;
+            let modified = modified.map(|seconds| seconds.to_string()).unwrap_or_default();
+            format!("{executable} {is_program} {modified} {digest} {size} {packed_size} {path}")
+        };
         let mut record = Record::default();
-        record.put("identifier", &self.identifier).put("key", &self.key).put("launcher", &self.launcher);
+        // The packager knows a file as its own by this first key.
+        record
+            .put("identifier", &self.identifier)
+            .put("main-class", &self.main_class)
+            .put("key", &self.key)
+            .put("root", &self.root)
+            .put("launcher", &self.launcher);
         let text = record.put_all("file", self.files.iter().map(line)).to_string();
         [&(text.len() as u64).to_le_bytes(), text.as_bytes()].concat()
     }
@@ -47,9 +67,12 @@ impl Index {
     fn parse(text: &str) -> Result<Self, String> {
         let record = Record::parse(text)?;
         let file = |line: &String| {
-            let mut fields = line.splitn(4, ' ');
+            let mut fields = line.splitn(7, ' ');
             Some(PackedFile {
                 executable: fields.next()?.parse().ok()?,
+                is_program: fields.next()?.parse().ok()?,
+                modified: fields.next()?.parse().ok(),
+                digest: fields.next()?.to_owned(),
                 size: fields.next()?.parse().ok()?,
                 packed_size: fields.next()?.parse().ok()?,
                 path: fields.next()?.to_owned(),
@@ -57,7 +80,9 @@ impl Index {
         };
         Ok(Self {
             identifier: record.required("identifier")?,
+            main_class: record.required("main-class")?,
             key: record.required("key")?,
+            root: record.required("root")?,
             launcher: record.required("launcher")?,
             files: record.all("file").iter().map(file).collect::<Option<_>>().ok_or("its list of files is damaged")?,
         })
@@ -73,8 +98,10 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn an_index_comes_back(files in prop::collection::vec(("(?s).*", any::<(bool, u64, u64)>()), 0..5)) {
-            let file = |(path, (executable, size, packed_size))| PackedFile { path, executable, size, packed_size };
+        fn an_index_comes_back(files in prop::collection::vec(("(?s).*", any::<(bool, bool, Option<u32>, u64, u64)>()), 0..5)) {
+            let file = |(path, (executable, is_program, modified, size, packed_size))| {
+                PackedFile { path, executable, is_program, modified, digest: format!("{size:x}"), size, packed_size }
+            };
             let index = Index { files: files.into_iter().map(file).collect(), ..Index::default() };
             let bytes = index.to_bytes();
             prop_assert_eq!(Index::read(&mut &bytes[..]).unwrap(), index);

@@ -1,10 +1,12 @@
 //! Decides everything about a launch, before anything is loaded.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use bstr::{BString, ByteSlice};
 
+use crate::code_page::CodePage;
 use crate::failure::Failure;
 use crate::home::{App, Runtime};
 use crate::jvm_cfg::JvmCfg;
@@ -78,6 +80,14 @@ impl Plan {
             property("rpack.app.launcher", &os::bytes(&app.launcher)),
             property("rpack.app.version", settings.version.as_bytes()),
         ];
+        if let Some(code_page) = app.system_code_page {
+            let charset = code_page.charset();
+            let names = CodePage::properties(settings.java);
+            // The JVM reads its own variable before these, and what the user set there must win.
+            let from_tools = env::var(VM_VARIABLES[0]).unwrap_or_default();
+            let is_unset = |name: &&str| settings.ignore_user_options || !from_tools.contains(&format!("-D{name}="));
+            options.extend(names.into_iter().filter(is_unset).map(|name| property(name, charset.as_bytes())));
+        }
         if trace::enabled() {
             options.push(property("sun.java.launcher.diag", b"true"));
         }
@@ -103,6 +113,14 @@ impl Plan {
             options.push(property("sun.java.launcher.pid", std::process::id().to_string().as_bytes()));
         }
         options
+    }
+
+    /// The paths and options that must reach the JVM intact. Those of the JDK's own variable are
+    /// not among them, since they fare no better under `java`.
+    pub fn essential_texts(&self) -> impl Iterator<Item = OsString> {
+        let paths = self.class_path.iter().chain([&self.app.home, &self.app.launcher]);
+        let options = self.options.vm.iter().filter(|word| word.origin != parser::JDK_VARIABLE);
+        paths.map(OsString::from).chain(options.map(|word| os::text_from_bytes(&word.text)))
     }
 
     /// Names what the user set, for when the VM refuses to start and tells only which option it minds.

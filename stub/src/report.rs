@@ -21,8 +21,8 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(app: Option<&App>) -> Self {
-        if !os::is_windowed() {
+    pub fn new(app: Option<&App>, is_windowed: bool) -> Self {
+        if !is_windowed {
             return Self { title: String::new(), log: None };
         }
         let own_name = || Some(env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned());
@@ -73,7 +73,7 @@ impl Report {
         let mut job = Record::default();
         job.put("title", &self.title).put("log", log.display());
         if File::create(starting_mark(log, process::id())).is_ok() {
-            let _ = env::current_exe().and_then(|program| task::spawn(&program, WATCH_TASK, job));
+            let _ = task::spawn(WATCH_TASK, job);
         }
     }
 

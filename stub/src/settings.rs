@@ -6,6 +6,8 @@ use crate::record::Record;
 pub const APPHOME: &str = "${APPHOME}";
 /// The folder of rpack's own files in an app, from the app's home.
 pub const PRIVATE_DIR: &str = "lib/rpack";
+/// A launcher whose code page is UTF-8, for Windows apps that lie in a path beyond the system's own.
+pub const UTF8_LAUNCHER: &str = "lib/rpack/launcher-utf8.exe";
 const FORMAT: u32 = 1;
 
 /// Where the settings of the app's launcher number `index` are, from the app's home.
@@ -33,13 +35,15 @@ pub struct Settings {
     pub working_dir: Option<String>,
     /// The app ships native libraries beside its jars.
     pub native_libraries: bool,
+    /// The app draws, or has native code of its own, which may expect Windows to find `jawt.dll`.
+    pub needs_jawt: bool,
     pub allow_jvm_args: bool,
     pub ignore_user_options: bool,
     pub single_instance: bool,
     /// The app builds a start-up archive in the user's cache folder.
     pub self_warming: bool,
-    /// The app may rewrite classes as they load, so a cache must not load any ahead of time.
-    pub instruments_classes: bool,
+    /// The class loader reaches some jar by a URL that is not simply its path, as a `Class-Path` with escapes is.
+    pub has_unusual_urls: bool,
     pub trained: Option<Trained>,
 }
 
@@ -68,6 +72,7 @@ pub struct ManifestEffects {
     pub add_exports: Option<String>,
     pub add_opens: Option<String>,
     pub native_access: bool,
+    pub final_field_mutation: bool,
     pub agent: bool,
     /// The image's name in the jar. A copy lies in the folder [`ManifestEffects::SPLASH_DIR`].
     pub splash: Option<String>,
@@ -114,17 +119,19 @@ impl Settings {
             .put_all("add-exports", &self.manifest.add_exports)
             .put_all("add-opens", &self.manifest.add_opens)
             .put("native-access", self.manifest.native_access)
+            .put("final-field-mutation", self.manifest.final_field_mutation)
             .put("agent", self.manifest.agent)
             .put_all("splash", &self.manifest.splash)
             .put_all("jvm-option", &self.jvm_options)
             .put_all("arg", &self.args)
             .put_all("working-dir", &self.working_dir)
             .put("native-libraries", self.native_libraries)
+            .put("needs-jawt", self.needs_jawt)
             .put("allow-jvm-args", self.allow_jvm_args)
             .put("ignore-user-options", self.ignore_user_options)
             .put("single-instance", self.single_instance)
             .put("self-warming", self.self_warming)
-            .put("instruments-classes", self.instruments_classes);
+            .put("unusual-urls", self.has_unusual_urls);
         if let Some(trained) = &self.trained {
             record
                 .put("trained-archive", &trained.archive)
@@ -171,6 +178,7 @@ impl Settings {
                 add_exports: record.optional("add-exports"),
                 add_opens: record.optional("add-opens"),
                 native_access: record.required("native-access")?,
+                final_field_mutation: record.optional("final-field-mutation").unwrap_or(false),
                 agent: record.required("agent")?,
                 splash: record.optional("splash"),
             },
@@ -178,11 +186,12 @@ impl Settings {
             args: record.all("arg"),
             working_dir: record.optional("working-dir"),
             native_libraries: record.required("native-libraries")?,
+            needs_jawt: record.optional("needs-jawt").unwrap_or(false),
             allow_jvm_args: record.required("allow-jvm-args")?,
             ignore_user_options: record.required("ignore-user-options")?,
             single_instance: record.required("single-instance")?,
             self_warming: record.required("self-warming")?,
-            instruments_classes: record.required("instruments-classes")?,
+            has_unusual_urls: record.optional("unusual-urls").unwrap_or(false),
             trained,
         })
     }

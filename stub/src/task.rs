@@ -1,6 +1,5 @@
 //! Work that the launcher does in a second, detached process.
 
-use std::path::Path;
 use std::{env, io, process};
 
 use crate::record::Record;
@@ -9,9 +8,9 @@ use crate::{os, report, startup_cache};
 /// Set for that process alone.
 const VARIABLE: &str = "_RPACK_TASK";
 
-pub fn spawn(program: &Path, kind: &str, mut job: Record) -> io::Result<()> {
+pub fn spawn(kind: &str, mut job: Record) -> io::Result<()> {
     job.put("task", kind).put("launcher", process::id());
-    os::spawn_detached(program, VARIABLE, &job.to_string())
+    os::spawn_detached(&env::current_exe()?, VARIABLE, &job.to_string())
 }
 
 pub fn run_if_asked() -> bool {
@@ -20,7 +19,7 @@ pub fn run_if_asked() -> bool {
     // Nobody listens to a task, so a failure only ends it.
     let _ = match job.optional::<String>("task").as_deref() {
         Some(report::WATCH_TASK) => report::watch(&job, launcher),
-        Some(startup_cache::BUILD_TASK) => startup_cache::build(&job, launcher),
+        Some(startup_cache::BUILD_TASK) => startup_cache::build_in_background(&job, launcher),
         _ => return false,
     };
     true

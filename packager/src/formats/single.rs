@@ -1,5 +1,6 @@
 //! `single`: the launcher, with the whole app after it. [`rpack_stub::payload`] has the format.
 
+use std::collections::HashSet;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -7,14 +8,15 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use rpack_stub::payload::{Index, PackedFile};
+use rpack_stub::settings::PRIVATE_DIR;
 use rpack_stub::stamp::Stamp;
 
-use super::{MARK, batch_bytes, is_compressed, progress};
+use super::{batch_bytes, is_compressed, progress};
 use crate::layout::{Package, executable};
 use crate::link::elf::Elf;
 use crate::sign::{command, macho};
 use crate::target::Os;
-use crate::tree::{Content, Tree};
+use crate::tree::{Content, File, Tree};
 
 /// Each block is a frame of its own, so that all cores can work on one large file.
 const BLOCK: u64 = 8 << 20;
@@ -24,22 +26,26 @@ const ALIGNMENT: u64 = 16;
 
 pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     let (request, launcher) = (package.request, &package.launchers[0]);
-    let tree = package.tree.clone().below(&package.shape.root());
     let mut frames = tempfile::tempfile_in(path.with_file_name(""))?;
-    let (files, key) = compress(&tree, &mut frames, &progress(package, path))?;
-    let index = Index {
+    let mut index = Index {
         identifier: package.about.identifier.clone(),
-        key,
-        launcher: format!("{}/{}", package.shape.root(), launcher.path),
-        files,
+        main_class: if request.about.identifier.is_some() { String::new() } else { launcher.window_class.clone() },
+        key: String::new(),
+        root: package.shape.root(),
+        launcher: launcher.path.clone(),
+        files: describe_files(package)?,
     };
+    compress(&package.tree, &mut index.files, &mut frames, &progress(package, path))?;
+    let empty_folder = |folder| PackedFile { path: format!("{folder}/"), ..PackedFile::default() };
+    index.files.extend(package.tree.empty_folders.iter().map(empty_folder));
+    index.key = blake3::hash(&index.to_bytes()).to_hex()[..24].to_owned();
 
     let mut payload = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
     let index = index.to_bytes();
     payload.write_all(&index)?;
     io::Seek::rewind(&mut frames)?;
-    let size = index.len() as u64 + io::copy(&mut frames, payload.as_file_mut())? + MARK.len() as u64;
-    payload.write_all(&[MARK.as_bytes(), &vec![0; (size.next_multiple_of(ALIGNMENT) - size) as usize]].concat())?;
+    let size = index.len() as u64 + io::copy(&mut frames, payload.as_file_mut())?;
+    payload.write_all(&vec![0; (size.next_multiple_of(ALIGNMENT) - size) as usize])?;
     let payload_content = Content::from_disk(payload.path())?;
 
     let stamp = |program: &mut Vec<u8>| {
@@ -71,16 +77,35 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Returns the files as they lie in `frames`, and their key.
-fn compress(tree: &Tree, frames: &mut impl Write, bar: &ProgressBar) -> Result<(Vec<PackedFile>, String)> {
-    let describe = |(path, file): (&String, &crate::tree::File)| PackedFile {
-        path: path.clone(),
-        executable: file.executable,
-        size: file.content.size(),
-        packed_size: 0,
+/// In the tree's order, and with no packed sizes yet.
+fn describe_files(package: &Package<'_>) -> Result<Vec<PackedFile>> {
+    let in_home = |path: &str| package.shape.in_home(path);
+    let jars: HashSet<String> = package.launchers[0].settings.code.iter().map(|jar| in_home(jar)).collect();
+    let (runtime, private) = (in_home("jre/"), in_home(&format!("{PRIVATE_DIR}/")));
+    // People add certificates to a runtime and change its settings, and expect them to stay.
+    let runtime_settings = [in_home("jre/conf/"), in_home("jre/lib/security/")];
+    let is_program = |path: &String| {
+        let is_in_runtime =
+            path.starts_with(&runtime) && !runtime_settings.iter().any(|folder| path.starts_with(folder));
+        let is_launcher = package.launchers.iter().any(|launcher| launcher.path == *path);
+        is_in_runtime || is_launcher || path.starts_with(&private) || jars.contains(path)
     };
-    let mut files: Vec<PackedFile> = tree.files.iter().map(describe).collect();
-    let mut key = blake3::Hasher::new();
+    let describe = |(path, file): (&String, &File)| {
+        Ok(PackedFile {
+            path: path.clone(),
+            executable: file.executable,
+            is_program: is_program(path),
+            modified: file.modified,
+            digest: file.content.digest()?.to_owned(),
+            size: file.content.size(),
+            packed_size: 0,
+        })
+    };
+    package.tree.files.iter().map(describe).collect()
+}
+
+/// Writes each file of `tree` into `frames`, and its packed size into `files`.
+fn compress(tree: &Tree, files: &mut [PackedFile], frames: &mut impl Write, bar: &ProgressBar) -> Result<()> {
     let mut batch: Vec<(usize, Vec<u8>)> = Vec::new();
     let mut flush = |batch: &mut Vec<(usize, Vec<u8>)>, files: &mut [PackedFile]| {
         let pack = |(index, block): &(usize, Vec<u8>)| {
@@ -92,7 +117,6 @@ fn compress(tree: &Tree, frames: &mut impl Write, bar: &ProgressBar) -> Result<(
         };
         for (index, frame) in batch.par_iter().with_max_len(1).map(pack).collect::<io::Result<Vec<_>>>()? {
             files[index].packed_size += frame.len() as u64;
-            key.update(&frame);
             frames.write_all(&frame)?;
         }
         batch.clear();
@@ -108,15 +132,10 @@ fn compress(tree: &Tree, frames: &mut impl Write, bar: &ProgressBar) -> Result<(
             waiting += block.len() as u64;
             batch.push((index, block));
             if waiting >= 2 * batch_bytes() {
-                flush(&mut batch, &mut files)?;
+                flush(&mut batch, files)?;
                 waiting = 0;
             }
         }
     }
-    flush(&mut batch, &mut files)?;
-    files.extend(
-        tree.empty_folders.iter().map(|folder| PackedFile { path: format!("{folder}/"), ..PackedFile::default() }),
-    );
-    key.update(&Index { files: files.clone(), ..Index::default() }.to_bytes());
-    Ok((files, key.finalize().to_hex()[..24].to_owned()))
+    Ok(flush(&mut batch, files)?)
 }

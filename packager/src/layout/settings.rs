@@ -1,10 +1,13 @@
 //! What each launcher is told, and the files that go with that.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use minijinja::context;
 use rpack_stub::settings::{ManifestEffects, Settings};
 
 use crate::analysis::Analysis;
+use crate::app::App;
 use crate::app::entry::EntryPoint;
 use crate::app::jar::Jar;
 use crate::app::scan::NATIVE_EXTENSIONS;
@@ -25,8 +28,8 @@ pub fn for_launcher(analysis: &Analysis<'_>, launcher: &Launcher, name: &str, en
     let dock_name =
         names_dock.then(|| format!("-Xdock:name={}", one_line(launcher.name.as_ref().unwrap_or(&about.name))));
     let is_native = |path: &String| tree::parent(path) == "lib" && tree::has_extension(path, &NATIVE_EXTENSIONS);
-    let can_attach_agent =
-        ["java.instrument", "jdk.attach"].iter().all(|module| analysis.modules.contains_key(*module));
+    let has_native_code = !app.findings.native_libraries.is_empty()
+        || app.files.files.keys().any(|path| tree::has_extension(path, &NATIVE_EXTENSIONS));
 
     Settings {
         name: name.to_owned(),
@@ -41,6 +44,7 @@ pub fn for_launcher(analysis: &Analysis<'_>, launcher: &Launcher, name: &str, en
             add_exports: since(9, "Add-Exports"),
             add_opens: since(9, "Add-Opens"),
             native_access: since(22, "Enable-Native-Access").is_some(),
+            final_field_mutation: since(26, "Enable-Final-Field-Mutation").is_some(),
             agent: since(9, AGENT).is_some() && analysis.modules.contains_key("java.instrument"),
             splash: app.manifest.get(SPLASH),
         },
@@ -48,13 +52,25 @@ pub fn for_launcher(analysis: &Analysis<'_>, launcher: &Launcher, name: &str, en
         args: launcher.args.clone(),
         working_dir: request.working_dir.clone(),
         native_libraries: app.files.files.keys().any(is_native),
+        needs_jawt: launcher.gui || has_native_code,
         allow_jvm_args: request.allow_jvm_args,
         ignore_user_options: request.ignore_user_options,
         single_instance: launcher.single_instance,
         self_warming: request.startup_cache,
-        instruments_classes: can_attach_agent || app.manifest.get(AGENT).is_some(),
+        has_unusual_urls: has_unusual_urls(app),
         trained: None,
     }
+}
+
+/// Java takes a `Class-Path` entry for a URL as it is written, and so keeps whatever it escapes or leaves unescaped.
+fn has_unusual_urls(app: &App) -> bool {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || " ._-/".contains(letter);
+    let named_directly: HashSet<&String> = app.class_path.iter().chain(&app.module_path).collect();
+    app.code.iter().any(|code| {
+        let class_path = code.scan.manifest.get("Class-Path").unwrap_or_default();
+        let has_escapes = class_path.replace("%20", "").contains('%');
+        has_escapes || !(named_directly.contains(&code.path) || code.path.chars().all(is_plain))
+    })
 }
 
 /// The manifest's splash image with its variants for dense screens, so the launcher need not read jars.

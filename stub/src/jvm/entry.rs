@@ -46,7 +46,8 @@ pub fn run_app(env: &Env, plan: &Plan, report: &Report, before_main: impl FnOnce
 pub fn deliver_instances(vm: Vm, class: &str, mut inbox: Inbox) {
     let Some(env) = vm.attach_daemon(c"rpack-single-instance") else { return };
     let Some(launcher) = env.probe(Launcher::new(&env)) else { return };
-    while let Some(message) = inbox.receive() {
+    // A launch whose message is not taken waits for this process to end, and then starts the app itself.
+    while let Some(message) = inbox.receive(|| launcher.is_shutting_down()) {
         if let Err(thrown) = env.in_frame(|| launcher.deliver(class, &message)) {
             env.describe(thrown);
         }
@@ -60,6 +61,11 @@ impl<'a> Launcher<'a> {
 
     fn run(&self, plan: &Plan, report: &Report, before_main: impl FnOnce(&str)) -> Outcome<()> {
         let env = self.env;
+        if let Some(code_page) = plan.app.system_code_page
+            && plan.app.settings.java >= 17
+        {
+            env.probe(self.restore_native_encoding(&code_page.charset()));
+        }
         self.show_what_was_asked(plan)?;
         if plan.class_path.iter().any(|path| path.to_string_lossy().chars().any(|letter| letter.len_utf16() > 1)) {
             env.probe(self.repair_class_path(plan.app.settings.java));
@@ -200,13 +206,14 @@ impl<'a> Launcher<'a> {
                 env.call_static(self.helper, c"addExportsOrOpens", c"(Ljava/lang/String;Z)V", &args)?;
             }
         }
-        if manifest.native_access {
-            env.call_static(
-                env.class(c"jdk/internal/module/Modules")?,
-                c"addEnableNativeAccessToAllUnnamed",
-                c"()V",
-                &[],
-            )?;
+        let permissions = [
+            (manifest.native_access, c"addEnableNativeAccessToAllUnnamed"),
+            (manifest.final_field_mutation, c"addEnableFinalMutationToAllUnnamed"),
+        ];
+        for (is_asked, method) in permissions {
+            if is_asked {
+                env.call_static(env.class(c"jdk/internal/module/Modules")?, method, c"()V", &[])?;
+            }
         }
         Ok(())
     }
@@ -259,6 +266,33 @@ impl<'a> Launcher<'a> {
         self.env.call_static(self.env.class(c"java/lang/System")?, c"setProperty", signature, &[self.text(key)?, value])
     }
 
+    /// Java tells only by refusing to change its shutdown hooks.
+    fn is_shutting_down(&self) -> bool {
+        let env = self.env;
+        let remove_a_hook = || {
+            let runtime =
+                env.call_static(env.class(c"java/lang/Runtime")?, c"getRuntime", c"()Ljava/lang/Runtime;", &[])?;
+            // This thread is no hook, so nothing is removed.
+            env.call(runtime, c"removeShutdownHook", c"(Ljava/lang/Thread;)Z", &[self.current_thread()?.into()])
+                .map(drop)
+        };
+        let Err(thrown) = env.in_frame(remove_a_hook) else { return false };
+        let exception = env.catch(thrown);
+        env.probe(env.is_instance(exception, c"java/lang/IllegalStateException")).unwrap_or(false)
+    }
+
+    fn current_thread(&self) -> Outcome<Object> {
+        self.env.call_static(self.env.class(c"java/lang/Thread")?, c"currentThread", c"()Ljava/lang/Thread;", &[])
+    }
+
+    /// Java takes `native.encoding` from the process's code page, and no option can overrule that.
+    fn restore_native_encoding(&self, charset: &str) -> Outcome<()> {
+        let name = self.string(JavaText::Utf16(charset.encode_utf16().collect()))?;
+        self.set_property("native.encoding", name.into())?;
+        let saved_properties = self.env.class(c"jdk/internal/util/StaticProperty")?;
+        self.env.set_static_string(saved_properties, c"NATIVE_ENCODING", name)
+    }
+
     fn deliver(&self, class: &str, message: &Message) -> Outcome<()> {
         let env = self.env;
         let class = self.load_class(class)?;
@@ -266,8 +300,7 @@ impl<'a> Launcher<'a> {
             return Ok(());
         }
         // A thread that joins through JNI has no context class loader.
-        let thread =
-            env.call_static(env.class(c"java/lang/Thread")?, c"currentThread", c"()Ljava/lang/Thread;", &[])?;
+        let thread = self.current_thread()?;
         let loader = env.call(class, c"getClassLoader", c"()Ljava/lang/ClassLoader;", &[])?;
         env.call(thread, c"setContextClassLoader", c"(Ljava/lang/ClassLoader;)V", &[loader.into()])?;
         self.set_property("rpack.instance.dir", self.os_text(&message.working_dir)?.into())?;

@@ -81,12 +81,15 @@ impl Env {
         jni!(self, CallStaticObjectMethodA, class.0, method, raw(args).as_ptr()).map(Object)
     }
 
-    /// A `void` method gives null.
+    /// A `void` or `boolean` method gives null.
     pub(super) fn call(&self, object: Object, name: &CStr, signature: &CStr, args: &[Value]) -> Outcome<Object> {
         let class = jni!(self, GetObjectClass, object.0)?;
         let method = jni!(self, GetMethodID, class, name.as_ptr(), signature.as_ptr())?;
         if signature.to_bytes().ends_with(b")V") {
             return jni!(self, CallVoidMethodA, object.0, method, raw(args).as_ptr()).map(|()| Object::NULL);
+        }
+        if signature.to_bytes().ends_with(b")Z") {
+            return jni!(self, CallBooleanMethodA, object.0, method, raw(args).as_ptr()).map(|_| Object::NULL);
         }
         jni!(self, CallObjectMethodA, object.0, method, raw(args).as_ptr()).map(Object)
     }
@@ -108,6 +111,16 @@ impl Env {
     pub(super) fn static_object(&self, class: Object, name: &CStr, signature: &CStr) -> Outcome<Object> {
         let field = jni!(self, GetStaticFieldID, class.0, name.as_ptr(), signature.as_ptr())?;
         jni!(self, GetStaticObjectField, class.0, field).map(Object)
+    }
+
+    pub(super) fn set_static_string(&self, class: Object, name: &CStr, string: Object) -> Outcome<()> {
+        let field = jni!(self, GetStaticFieldID, class.0, name.as_ptr(), c"Ljava/lang/String;".as_ptr())?;
+        jni!(self, SetStaticObjectField, class.0, field, string.0)
+    }
+
+    pub(super) fn is_instance(&self, object: Object, class: &CStr) -> Outcome<bool> {
+        let class = self.class(class)?;
+        jni!(self, IsInstanceOf, object.0, class.0)
     }
 
     pub(super) fn field(&self, object: Object, name: &CStr, signature: &CStr) -> Outcome<Object> {

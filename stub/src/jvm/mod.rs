@@ -3,6 +3,7 @@
 mod entry;
 mod env;
 mod file_url;
+mod hotspot;
 mod vm;
 
 pub use entry::{deliver_instances, run_app};

@@ -8,6 +8,7 @@ use std::ptr::null_mut;
 use jni::sys::{self, JNI_OK, JNI_VERSION_1_1, JNI_VERSION_1_2, jint};
 
 use super::env::Env;
+use super::hotspot::HotSpot;
 use crate::failure::Failure;
 use crate::os;
 
@@ -17,6 +18,8 @@ type GetDefaults = unsafe extern "system" fn(*mut c_void) -> jint;
 pub struct Libjvm {
     create: CreateVm,
     defaults: GetDefaults,
+    /// `None` for another JVM, such as OpenJ9.
+    pub hotspot: Option<HotSpot>,
 }
 
 impl Libjvm {
@@ -28,6 +31,7 @@ impl Libjvm {
                 Ok(Self {
                     create: *library.get("JNI_CreateJavaVM")?,
                     defaults: *library.get("JNI_GetDefaultJavaVMInitArgs")?,
+                    hotspot: HotSpot::detect(library),
                 })
             }
         };
@@ -53,7 +57,8 @@ impl Libjvm {
     }
 
     /// The calling thread becomes Java's `main`. On failure the VM has printed why.
-    pub fn create(&self, options: &[CString]) -> Option<(Vm, Env)> {
+    /// The app is not shown those of the options that are `hidden`.
+    pub fn create(&self, options: &[CString], hidden: &[CString]) -> Option<(Vm, Env)> {
         let entry =
             |text: &CString| sys::JavaVMOption { optionString: text.as_ptr().cast_mut(), extraInfo: null_mut() };
         let mut options: Vec<_> = options.iter().map(entry).collect();
@@ -64,9 +69,16 @@ impl Libjvm {
             ignoreUnrecognized: false,
         };
         let (mut vm, mut env) = (null_mut(), null_mut());
-        // SAFETY: the options outlive the call, and on success `env` is this thread's.
+        // SAFETY: the options outlive the call, and on success `env` is this thread's. Options are
+        // hidden only for the start-up cache, which is off whenever there is an agent.
         unsafe {
-            ((self.create)(&mut vm, &mut env, (&raw mut args).cast()) == JNI_OK).then(|| (Vm(vm), Env::new(env.cast())))
+            if (self.create)(&mut vm, &mut env, (&raw mut args).cast()) != JNI_OK {
+                return None;
+            }
+            if let Some(hotspot) = self.hotspot {
+                hotspot.hide_options(hidden);
+            }
+            Some((Vm(vm), Env::new(env.cast())))
         }
     }
 }

@@ -8,11 +8,12 @@ use crate::failure::Failure;
 pub const JDK_VARIABLE: &str = "JDK_JAVA_OPTIONS";
 
 const CLASS_PATH: [&str; 3] = ["-cp", "-classpath", "--class-path"];
-const MODULE_OPTIONS: [&str; 9] = [
+const MODULE_OPTIONS: [&str; 10] = [
     "--add-exports",
     "--add-modules",
     "--add-opens",
     "--add-reads",
+    "--enable-final-field-mutation",
     "--enable-native-access",
     "--limit-modules",
     "--module-path",
@@ -134,6 +135,8 @@ fn for_vm(text: BString, java: u32) -> Option<BString> {
         "-checksource" | "-cs" | "-noasyncgc" if has_old_options => return None,
         "-debug" if has_old_options => "-Xdebug",
         "-debug" => return None,
+        // The VM refuses these as `java` does.
+        "-noclassgc" | "-noverify" | "-verifyremote" if java >= 27 => return Some(text),
         "-Xfuture" if has_old_options => "-Xverify:all",
         "-Xdiag" => "-Dsun.java.launcher.diag=true",
         "--show-module-resolution" => "-Djdk.module.showModuleResolution=true",

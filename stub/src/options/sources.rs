@@ -31,7 +31,10 @@ pub fn gather(app: &App, args: &mut Vec<Argument>) -> Result<Vec<Word>, Failure>
     if settings.java > 8
         && let Some(value) = env::var_os(JDK_VARIABLE)
     {
-        os::print_error(&[b"NOTE: Picked up JDK_JAVA_OPTIONS: ", &os::bytes(&value)[..]].concat());
+        // The launcher that started a twin has said so already.
+        if app.system_code_page.is_none() {
+            os::print_error(&[b"NOTE: Picked up JDK_JAVA_OPTIONS: ", &os::bytes(&value)[..]].concat());
+        }
         words.extend(from_variable(JDK_VARIABLE)?);
     }
     words.extend(packed);

@@ -18,8 +18,28 @@ pub fn user_config_dir() -> Option<PathBuf> {
     Some(env::home_dir()?.join("Library/Application Support"))
 }
 
+pub fn user_data_dir() -> Option<PathBuf> {
+    user_config_dir()
+}
+
+/// launchd collects them.
+pub fn orphans_are_collected() -> bool {
+    true
+}
+
+pub fn memory_limit() -> Option<u64> {
+    None
+}
+
+/// macOS sets no limit, and swaps rather than ends a program.
+pub fn spare_memory() -> Option<u64> {
+    None
+}
+
+pub fn volunteer_to_be_killed() {}
+
 /// The JDK's libraries look for libjli in the process. Up to Java 11 it has a folder of its own.
-pub fn prepare_for_libjvm(libraries: &Path) {
+pub fn before_loading_libjvm(libraries: &Path) {
     let mut places = ["libjli.dylib", "jli/libjli.dylib"].into_iter();
     std::mem::forget(places.find_map(|place| load_library(&libraries.join(place), true).ok()));
 }

@@ -9,6 +9,8 @@ mod unix;
 pub use unix::*;
 
 #[cfg(target_os = "linux")]
+mod control_groups;
+#[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
 pub use linux::*;
@@ -24,8 +26,6 @@ mod windows;
 pub use windows::*;
 
 pub const IS_MACOS: bool = cfg!(target_os = "macos");
-/// A file that a process has open or mapped cannot be replaced or removed.
-pub const OPEN_FILES_ARE_LOCKED: bool = cfg!(windows);
 pub const JAVA_8_ARCH: &str = if cfg!(target_arch = "aarch64") { "aarch64" } else { "amd64" };
 
 /// One of the app's arguments.

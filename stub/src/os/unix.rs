@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use libloading::Library;
 use libloading::os::unix::{self as loader, RTLD_GLOBAL, RTLD_LAZY, RTLD_NOW};
 
-use super::{Argument, JavaText, bytes};
+use super::{Argument, EnvChanges, JavaText, bytes, change_env};
 
 pub const PATH_SEPARATOR: u8 = b':';
 pub(super) const LINE_END: &[u8] = b"\n";
@@ -55,10 +55,61 @@ pub fn load_library(path: &Path, bind_now: bool) -> Result<Library, libloading::
 
 /// By Java 8's measure: two processors and about 2 GB.
 pub fn is_server_class() -> bool {
+    system_number(libc::_SC_NPROCESSORS_CONF) >= 2 && physical_memory() >= (2 << 30) - (256 << 20)
+}
+
+pub fn physical_memory() -> u64 {
+    system_number(libc::_SC_PHYS_PAGES).saturating_mul(system_number(libc::_SC_PAGESIZE))
+}
+
+fn system_number(name: libc::c_int) -> u64 {
     // SAFETY: sysconf has no preconditions.
-    let [processors, pages, page_size] = [libc::_SC_NPROCESSORS_CONF, libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE]
-        .map(|name| unsafe { libc::sysconf(name) });
-    processors >= 2 && pages.saturating_mul(page_size) >= (2 << 30) - (256 << 20)
+    unsafe { libc::sysconf(name) }.try_into().unwrap_or(0)
+}
+
+/// With its links resolved.
+pub fn real_path(path: PathBuf) -> PathBuf {
+    fs::canonicalize(&path).unwrap_or(path)
+}
+
+/// Only Windows has code pages. Here the JVM takes any bytes.
+pub fn code_page() -> Option<u32> {
+    None
+}
+
+pub fn fits_code_page(_: &OsStr) -> bool {
+    true
+}
+
+/// Under `ulimit -f`, a write past the limit fails in `work` instead of ending the process.
+pub fn surviving_file_size_limit<T>(work: impl FnOnce() -> T) -> T {
+    // SAFETY: no handler is installed yet, so the caller's choice is only "default" or "ignore".
+    let callers_choice = unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    let result = work();
+    // SAFETY: this puts that choice back.
+    unsafe { libc::signal(libc::SIGXFSZ, callers_choice) };
+    result
+}
+
+/// The bytes that one new file in `folder` can have, by its disk and by `ulimit -f`.
+#[allow(clippy::useless_conversion, reason = "the fields' types differ between systems")]
+pub fn room_for_files(folder: &Path) -> Option<u64> {
+    // SAFETY: the path is a C string, and both structs are plain numbers that the calls fill in.
+    unsafe {
+        let (mut disk, mut limit): (libc::statvfs, libc::rlimit) = std::mem::zeroed();
+        if libc::statvfs(c_text(&bytes(folder)).as_ptr(), &mut disk) != 0
+            || libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) != 0
+        {
+            return None;
+        }
+        Some(u64::from(disk.f_bavail).saturating_mul(disk.f_frsize).min(limit.rlim_cur))
+    }
+}
+
+pub fn after_loading_libjvm(_libraries: &Path, _needs_jawt: bool) {}
+
+pub fn copy_link(link: &Path, copy: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(fs::read_link(link)?, copy)
 }
 
 fn user_id() -> u32 {
@@ -132,8 +183,8 @@ pub fn spawn_detached(program: &Path, variable: &str, value: &str) -> io::Result
     Ok(())
 }
 
-/// Lets go of every inherited pipe and file, and takes the lowest priority.
-pub fn enter_background() {
+/// So that no caller who waits for a pipe to close waits for this process too.
+pub fn let_go_of_inherited_files() {
     let names = fs::read_dir("/dev/fd").or_else(|_| fs::read_dir("/proc/self/fd")).into_iter().flatten().flatten();
     let open: Vec<i32> = names.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     // SAFETY: this runs first in a new process, so no Rust value owns any of these descriptors.
@@ -142,9 +193,22 @@ pub fn enter_background() {
             libc::close(descriptor);
         }
         libc::signal(libc::SIGCHLD, libc::SIG_DFL);
-        libc::setpriority(libc::PRIO_PROCESS, 0, 19);
     }
 }
+
+pub fn take_lowest_priority() {
+    // SAFETY: setpriority has no preconditions.
+    unsafe { libc::setpriority(libc::PRIO_PROCESS, 0, 19) };
+    super::volunteer_to_be_killed();
+}
+
+/// An open file is in no installer's way here.
+pub fn is_installer_running() -> bool {
+    false
+}
+
+/// Whether a window comes to the front is for the window manager to say.
+pub fn let_others_come_to_front() {}
 
 /// Returns whether the process, which need not be a child, ended in time.
 pub fn wait_for_exit(process: u32, limit: Duration) -> bool {
@@ -167,14 +231,16 @@ pub fn was_killed(status: ExitStatus) -> bool {
 }
 
 /// Becomes `program`, which keeps `in_use` open. Returns only on failure.
-pub fn become_program(program: &Path, variable: &str, value: &Path, in_use: &File) -> io::Result<()> {
+pub fn run_in_place(program: &Path, variables: EnvChanges, in_use: Option<&File>) -> io::Result<i32> {
     let args: Vec<_> = std::env::args_os().map(|arg| c_text(&bytes(arg))).collect();
     let pointers: Vec<_> = args.iter().map(|arg| arg.as_ptr()).chain([std::ptr::null()]).collect();
-    set_env(variable, Some(value.as_os_str()));
+    change_env(variables);
     // SAFETY: the descriptor is open; the strings outlive the call and their list ends in null.
     // `Command::exec` is not used because it would reset the caller's choice for SIGPIPE.
     unsafe {
-        libc::fcntl(in_use.as_raw_fd(), libc::F_SETFD, 0);
+        if let Some(in_use) = in_use {
+            libc::fcntl(in_use.as_raw_fd(), libc::F_SETFD, 0);
+        }
         libc::execv(c_text(&bytes(program)).as_ptr(), pointers.as_ptr());
     }
     Err(io::Error::last_os_error())

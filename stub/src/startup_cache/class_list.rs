@@ -2,6 +2,7 @@
 //!
 //! A line is `class`, `class id: 7`, a hint that begins with `@`, or, for a class of one of the
 //! app's own loaders, `class id: 7 super: 1 interfaces: 2 3 source: path`. Ids are each list's own.
+//! Our own stored list also has `!class` for a class that must not be archived.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,6 +15,7 @@ pub struct ClassList {
     /// By class name, and whether it is from one of the app's own loaders.
     ids: BTreeMap<(String, bool), usize>,
     hints: BTreeSet<String>,
+    excluded: BTreeSet<String>,
 }
 
 impl ClassList {
@@ -25,7 +27,9 @@ impl ClassList {
             if line.is_empty() || line.starts_with('#') || line.contains('\0') || self.lines.len() >= MOST_LINES {
                 continue;
             }
-            if !line.starts_with('@') {
+            if let Some(name) = line.strip_prefix('!') {
+                self.exclude(name);
+            } else if !line.starts_with('@') {
                 self.add_class(line, &mut new_ids);
             } else if self.hints.insert(line.to_owned()) {
                 self.lines.push(line.to_owned());
@@ -56,8 +60,23 @@ impl ClassList {
         Some(())
     }
 
-    pub fn drop_hints(&mut self) {
+    /// For a class that the app defines itself. Code that does so first asks `findLoadedClass`, and
+    /// that would load the unpatched class if an archive had it.
+    pub fn exclude(&mut self, name: &str) {
+        if self.ids.contains_key(&(name.to_owned(), false)) {
+            self.excluded.insert(name.to_owned());
+        }
+    }
+
+    pub fn is_excluded(&self, name: &str) -> bool {
+        self.excluded.contains(name)
+    }
+
+    /// Returns whether there were any.
+    pub fn drop_hints(&mut self) -> bool {
+        let count = self.lines.len();
         self.lines.retain(|line| !line.starts_with('@'));
+        self.lines.len() < count
     }
 
     pub fn line_count(&self) -> usize {
@@ -68,9 +87,19 @@ impl ClassList {
         self.ids.keys().any(|(_, own_loader)| *own_loader)
     }
 
+    /// The list for the JVM that makes an archive.
     pub fn to_text(&self, with_own_loaders: bool) -> String {
-        let lines = self.lines.iter().filter(|line| with_own_loaders || !line.contains(" source: "));
-        lines.flat_map(|line| [line, "\n"]).collect()
+        let is_wanted = |line: &&String| match line.contains(" source: ") {
+            true => with_own_loaders,
+            false => !self.is_excluded(line.split(' ').next().unwrap_or(line)),
+        };
+        self.lines.iter().filter(is_wanted).flat_map(|line| [line, "\n"]).collect()
+    }
+
+    /// All that [`ClassList::add`] needs to give this list again.
+    pub fn to_stored_text(&self) -> String {
+        let lines = self.lines.iter().map(|line| format!("{line}\n"));
+        lines.chain(self.excluded.iter().map(|name| format!("!{name}\n"))).collect()
     }
 }
 
@@ -93,12 +122,12 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn adding_a_list_to_itself_changes_nothing(text in "([a-e]( id: [0-4]( super: [0-4] source: s)?)?\n|@[a-c]\n){0,12}") {
+        fn adding_a_list_to_itself_changes_nothing(text in "([a-e]( id: [0-4]( super: [0-4] source: s)?)?\n|[@!][a-c]\n){0,12}") {
             let mut list = ClassList::default();
             list.add(text.as_bytes());
-            let once = list.to_text(true);
+            let once = list.to_stored_text();
             list.add(once.as_bytes());
-            prop_assert_eq!(list.to_text(true), once);
+            prop_assert_eq!(list.to_stored_text(), once);
         }
     }
 }

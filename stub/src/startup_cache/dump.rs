@@ -1,20 +1,27 @@
 //! Makes a static class-data archive from a class list, with the runtime's own `java`.
 //!
-//! Java 25's AOT cache is not used: it does not check the class path, so it would leak the app's
-//! classes into a child JVM that is started with the app's own options.
+//! Classes are not linked ahead of time, and so Java 25's AOT cache is not used either. Both load the
+//! app's classes before `main`, which breaks an app that defines a patched copy of one of them.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use super::class_list::ClassList;
+use super::load_log::{self, Loaded};
 use crate::home::{java_command, resolve};
 use crate::options::parser::JDK_VARIABLE;
 use crate::os;
 use crate::plan::{VM_VARIABLES, module_options, path_list};
 use crate::settings::Settings;
+
+const LOAD_LOG: &str = "loaded.log";
+/// These keep the JVM that makes an archive small, with few threads, and leave no file of its own behind.
+const MODEST_JVM: [&str; 5] =
+    ["-Xmx512m", "-Xmn16m", "-XX:ActiveProcessorCount=1", "-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash"];
 
 /// For any JVM that uses an archive.
 pub fn launch_options(java: u32) -> &'static [&'static str] {
@@ -35,6 +42,8 @@ pub struct Dump<'a> {
     pub options: &'a [String],
     /// The JVM's working directory, which gets the archive and a log.
     pub folder: &'a Path,
+    /// Asked again and again. Once it holds, the JVM is ended and the dump fails as interrupted.
+    pub must_give_way: &'a dyn Fn() -> bool,
 }
 
 /// What an archive holds, from most to least.
@@ -58,19 +67,23 @@ impl Dump<'_> {
 
     /// Returns whether an archive was made and then loaded. An error means that no other reach would do better.
     pub fn make(&self, classes: &ClassList, reach: Reach) -> io::Result<bool> {
-        let java = self.settings.java;
         fs::write(self.folder.join("classes"), classes.to_text(reach == Reach::OwnLoaders))?;
-        let mut options = vec!["-Xshare:dump", "-XX:SharedClassListFile=classes"];
+        let log_option = load_log::option(Path::new(LOAD_LOG)).to_string();
+        let mut options = vec!["-Xshare:dump", "-XX:SharedClassListFile=classes", &log_option];
         // Only G1 archives heap objects in every version, and the other collectors can load them.
         if !self.options.iter().any(|option| option.starts_with("-XX:+Use") && option.ends_with("GC")) {
             options.push("-XX:+UseG1GC");
         }
-        if java >= 25 && reach != Reach::Jdk && !self.settings.instruments_classes {
-            // Cached adapters are machine code for the CPU at hand.
-            options.extend(["-XX:+AOTClassLinking", "-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTAdapterCaching"]);
+        if !self.run(&options, reach != Reach::Jdk)? {
+            return Ok(false);
         }
         // The JVM leaves its archive read-only.
-        Ok(self.run(&options, reach != Reach::Jdk)? && os::make_writable(&self.archive()).is_ok() && self.loads()?)
+        let is_made = os::make_writable(&self.archive()).is_ok();
+        // It also archives the classes that the listed ones extend or are verified against.
+        let archived = load_log::parse(&fs::read(self.folder.join(LOAD_LOG)).unwrap_or_default());
+        let is_excluded = |class: &Loaded| !class.is_defined_by_app && classes.is_excluded(&class.name);
+        let has_excluded = reach != Reach::Jdk && archived.iter().any(is_excluded);
+        Ok(is_made && !has_excluded && self.loads()?)
     }
 
     /// Whether the JVM accepts the archive for the app at `home`.
@@ -100,8 +113,7 @@ impl Dump<'_> {
 
         let log = File::options().create(true).append(true).open(self.log())?;
         let mut java = Command::new(java_command(self.runtime));
-        java.args(["-XX:SharedArchiveFile=archive.jsa", "-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash", "@options"])
-            .args(options);
+        java.args(["-XX:SharedArchiveFile=archive.jsa", "@options"]).args(MODEST_JVM).args(options);
         java.current_dir(self.folder).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
         for variable in
             VM_VARIABLES.into_iter().chain([JDK_VARIABLE, "CLASSPATH", "JDK_ALTERNATE_VM", "_JAVA_LAUNCHER_DEBUG"])
@@ -115,9 +127,22 @@ impl Dump<'_> {
             };
         }
         os::without_window(&mut java);
-        match java.status()? {
-            status if os::was_killed(status) => Err(io::ErrorKind::Interrupted.into()),
-            status => Ok(status.success()),
+        self.succeeds(java.spawn()?)
+    }
+
+    fn succeeds(&self, mut java: Child) -> io::Result<bool> {
+        loop {
+            let status = java.try_wait()?;
+            if (self.must_give_way)() {
+                let _ = java.kill();
+                let _ = java.wait();
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+            match status {
+                Some(status) if os::was_killed(status) => return Err(io::ErrorKind::Interrupted.into()),
+                Some(status) => return Ok(status.success()),
+                None => std::thread::sleep(Duration::from_millis(20)),
+            }
         }
     }
 }

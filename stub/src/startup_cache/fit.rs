@@ -2,12 +2,12 @@
 
 use bstr::{BString, ByteSlice};
 
+use super::heap;
 use crate::digest::Digest;
-use crate::options::parser::parse_size;
-use crate::os::Argument;
+use crate::os::{self, Argument};
 
 /// With any of these the user runs an archive of their own, or changes how classes are loaded.
-const RULE_OUT: [&str; 18] = [
+const RULE_OUT: &[&str] = &[
     "-Xshare",
     "-XX:Shared",
     "-XX:AOT",
@@ -23,6 +23,17 @@ const RULE_OUT: [&str; 18] = [
     "-Xrun",
     "-Xbootclasspath",
     "-Djava.system.class.loader=",
+    // These choose among a jar's classes, or decide whether a jar or its signature is accepted.
+    "-Djdk.util.jar.",
+    "-Djdk.net.URLClassPath.",
+    "-Dsun.misc.URLClassPath.",
+    "-Djdk.jar.",
+    // These change the module graph and the code behind lambdas, which an archive holds ready-made.
+    "-Djdk.module.",
+    "-Djdk.system.module.",
+    "-Djdk.internal.lambda.",
+    "-Djdk.invoke.",
+    "-Djava.lang.invoke.",
     "--patch-module",
     "--limit-modules",
     "--upgrade-module-path",
@@ -30,9 +41,16 @@ const RULE_OUT: [&str; 18] = [
 
 /// An archive is used only with the values that it was made with. No other option may reach the
 /// JVM that makes one: it could overwrite the user's logs or take the app's whole heap.
-const MUST_MATCH: [&str; 6] =
-    ["--add-", "--enable-", "--illegal-access", "--module-path", "-Xverify", "-XX:ObjectAlignmentInBytes"];
-const MUST_MATCH_FLAGS: [&str; 8] = [
+const MUST_MATCH: &[&str] = &[
+    "--add-",
+    "--enable-",
+    "--illegal-access",
+    "--module-path",
+    "-Xverify",
+    "-XX:ObjectAlignmentInBytes",
+    "-XX:ContendedPaddingWidth",
+];
+const MUST_MATCH_FLAGS: &[&str] = &[
     "UnlockExperimentalVMOptions",
     "UnlockDiagnosticVMOptions",
     "UseCompressedOops",
@@ -41,28 +59,32 @@ const MUST_MATCH_FLAGS: [&str; 8] = [
     "CompactStrings",
     "UseZGC",
     "UseShenandoahGC",
+    "BytecodeVerificationLocal",
+    "BytecodeVerificationRemote",
+    "EnableContended",
+    "RestrictContended",
 ];
 
-/// From about here on, the JVM stops compressing pointers.
-const HUGE_HEAP: u64 = (32 << 30) - (32 << 20);
-
 /// The options that an archive for this launch must be made with; `None` if it should have none.
-pub fn archive_options(options: &[BString]) -> Option<Vec<String>> {
+pub fn archive_options(options: &[BString], java: u32) -> Option<Vec<String>> {
+    let options: Vec<String> = options.iter().map(ToString::to_string).collect();
     let begins_with_any = |option: &str, prefixes: &[&str]| prefixes.iter().any(|prefix| option.starts_with(prefix));
     let mut matching = Vec::new();
-    let mut heap = 0;
-    for option in options {
-        let option = option.to_str_lossy();
-        let flag = option.strip_prefix("-XX:+").or_else(|| option.strip_prefix("-XX:-"));
-        if begins_with_any(&option, &RULE_OUT) {
+    for option in &options {
+        if begins_with_any(option, RULE_OUT) {
             return None;
-        } else if begins_with_any(&option, &MUST_MATCH) || flag.is_some_and(|flag| MUST_MATCH_FLAGS.contains(&flag)) {
-            matching.push(option.into_owned());
-        } else if let Some(size) = option.strip_prefix("-Xmx").or_else(|| option.strip_prefix("-XX:MaxHeapSize=")) {
-            heap = parse_size(size.as_bytes()).unwrap_or(0);
+        }
+        let flag = option.strip_prefix("-XX:+").or_else(|| option.strip_prefix("-XX:-"));
+        if begins_with_any(option, MUST_MATCH) || flag.is_some_and(|flag| MUST_MATCH_FLAGS.contains(&flag)) {
+            matching.push(option.clone());
         }
     }
-    if heap > HUGE_HEAP {
+    let total_memory = || {
+        let heeds_limit = !options.iter().any(|option| option == "-XX:-UseContainerSupport");
+        let limit = if heeds_limit { os::memory_limit() } else { None };
+        os::physical_memory().min(limit.unwrap_or(u64::MAX))
+    };
+    if heap::needs_wide_pointers(&options, java, total_memory) {
         matching.push("-XX:-UseCompressedOops".into());
     }
     Some(matching)
@@ -88,7 +110,7 @@ mod tests {
     use super::*;
 
     fn options(line: &str) -> Option<String> {
-        archive_options(&line.split(' ').map(BString::from).collect::<Vec<_>>()).map(|options| options.join(" "))
+        archive_options(&line.split(' ').map(BString::from).collect::<Vec<_>>(), 21).map(|options| options.join(" "))
     }
 
     #[test]

@@ -1,24 +1,30 @@
 //! The start-up cache: a class-data archive that the app ships, or builds for itself.
 //!
 //! The launch's part is here, and must stay cheap: pick an archive that is known to fit, and now
-//! and then record the classes that are loaded. A detached process does the rest.
+//! and then record the classes that are loaded. The builder does the rest.
 
 mod builder;
 pub mod class_list;
+mod code_source;
 pub mod dump;
 pub mod fit;
+mod heap;
+mod load_log;
+pub mod recording;
 mod slot;
-mod stand_in;
 mod sweep;
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, process};
+use std::{env, fs, io, process};
 
 use bstr::BString;
 
 pub use crate::os::alias_for_home;
-pub(crate) use builder::build;
+use builder::Builder;
+pub(crate) use builder::build_in_background;
+use recording::Recording;
 use slot::Slot;
+pub(crate) use sweep::remove_idle_slots;
 
 use crate::digest::{self, Digest};
 use crate::options::split;
@@ -30,47 +36,108 @@ use crate::{dirs, os, task};
 
 pub(crate) const BUILD_TASK: &str = "build";
 pub const SWITCH: &str = "RPACK_STARTUP_CACHE";
+/// The most recordings that one slot holds, in use or abandoned.
+const MOST_RECORDINGS: usize = 4;
+/// One killed builder may be an accident. With this many, builders do not outlive this app.
+const KILLED_BUILDERS: usize = 2;
 
-/// The VM options that use and feed the cache. No failure here may stop the app.
+/// What one launch does with the cache.
+#[derive(Default)]
+struct Usage {
+    archive: Option<PathBuf>,
+    recording: Option<Recording>,
+}
+
+/// The HotSpot options that use and feed the cache. No failure here may stop the app.
 pub(crate) fn options(plan: &Plan) -> Vec<BString> {
     let settings = &plan.app.settings;
     let switched_off = env::var_os(SWITCH).is_some_and(|value| value.eq_ignore_ascii_case("off"));
     if switched_off || settings.java < 11 || plan.options.alternate_vm.is_some() {
         return Vec::new();
     }
-    let Some(archive_options) = fit::archive_options(&users_options(plan)) else {
+    let Some(archive_options) = fit::archive_options(&users_options(plan), settings.java) else {
         trace!("start-up cache: none with these JVM options");
         return Vec::new();
     };
-    let trained = settings.trained.as_ref().filter(|trained| trained.options == archive_options);
-    let is_trained_well = plan.app.index == 0 && trained.is_some_and(|trained| trained.has_app_classes);
-    let mut archive = trained.filter(|_| is_trained_well).and_then(|trained| shipped(plan, trained));
-    let mut recording = None;
+    let Usage { archive, recording } = choose(plan, &archive_options);
+    trace!("start-up cache: archive {archive:?}, recording {}", recording.is_some());
+    if archive.is_none() && recording.is_none() {
+        return Vec::new();
+    }
 
+    let mut options: Vec<BString> = dump::launch_options(settings.java).iter().map(|&option| option.into()).collect();
+    options.extend(archive.map(|archive| [b"-XX:SharedArchiveFile=", &os::bytes(archive)[..]].concat().into()));
+    options.extend(recording.iter().flat_map(|recording| recording.vm_options(settings.java)));
+    options
+}
+
+/// A shipped archive with the app's classes is best, then the app's own, then a shipped one of the JDK's classes.
+fn choose(plan: &Plan, archive_options: &[String]) -> Usage {
+    let app = &plan.app;
+    let trained = app.settings.trained.as_ref().filter(|trained| trained.options == archive_options);
+    let is_complete = app.index == 0 && trained.is_some_and(|trained| trained.has_app_classes);
+    if is_complete && let Some(archive) = trained.and_then(|trained| shipped(plan, trained)) {
+        return Usage { archive: Some(archive), recording: None };
+    }
+
+    let mut usage = Usage::default();
     let would_be_thrown_away = env::var_os("CI").is_some() || process::id() == 1;
-    if archive.is_none()
-        && settings.self_warming
-        && !would_be_thrown_away
-        && let Ok(slot) = Slot::of(&plan.app, &archive_options).inspect_err(|error| trace!("start-up cache: {error}"))
-    {
-        let state = slot.state();
-        archive = slot.intact_archive(&state, &slot::inputs(&plan.app, &plan.libjvm, &plan.runtime.root));
-        let usage = fit::usage(&plan.args);
-        if state.wants_recording(archive.is_some(), &usage, slot.count_launch()) {
-            recording = start_recording(plan, &slot, &archive_options, &usage);
+    // The runtime's `java`, which makes the archive, cannot run from a path beyond the code page.
+    if app.settings.self_warming && !would_be_thrown_away && app.system_code_page.is_none() {
+        match Slot::of(app, archive_options) {
+            Ok(slot) => usage = warm(plan, &slot, archive_options),
+            Err(error) => trace!("start-up cache: {error}"),
         }
     }
-    let archive = archive.or_else(|| shipped(plan, trained.filter(|_| !is_trained_well)?));
-    trace!("start-up cache: archive {archive:?}, recording {recording:?}");
-
-    let with_path = |option: &str, path: PathBuf| BString::from([option.as_bytes(), &os::bytes(path)].concat());
-    let mut options: Vec<BString> = Vec::new();
-    options.extend(archive.map(|archive| with_path("-XX:SharedArchiveFile=", archive)));
-    options.extend(recording.map(|recording| with_path("-XX:DumpLoadedClassList=", recording)));
-    if !options.is_empty() {
-        options.splice(..0, dump::launch_options(settings.java).iter().map(|&option| option.into()));
+    if usage.archive.is_none() && !is_complete {
+        usage.archive = trained.and_then(|trained| shipped(plan, trained));
     }
-    options
+    usage
+}
+
+fn warm(plan: &Plan, slot: &Slot, options: &[String]) -> Usage {
+    let inputs = &slot::inputs(&plan.app, &plan.libjvm, &plan.runtime.root);
+    let state = slot.state();
+    let archive = slot.intact_archive(&state, inputs);
+    let usage = fit::usage(&plan.args);
+    if !state.wants_recording(archive.is_some(), &usage, slot.count_launch()) {
+        return Usage { archive, recording: None };
+    }
+
+    let recordings = Recording::all_in(slot);
+    let abandoned = recordings.iter().filter(|recording| recording.is_abandoned()).count();
+    // Where nothing collects ended processes, a detached builder would stay behind as a zombie.
+    let may_detach = os::orphans_are_collected();
+    if abandoned >= if may_detach { KILLED_BUILDERS } else { 1 } {
+        trace!("start-up cache: building before the app starts");
+        Builder { app: &plan.app, runtime: &plan.runtime.root, inputs, options, slot }.build_now();
+        return Usage { archive: slot.intact_archive(&slot.state(), inputs), recording: None };
+    }
+    if recordings.len() >= MOST_RECORDINGS {
+        return Usage { archive, recording: None };
+    }
+
+    let Ok((recording, claim)) = Recording::create(slot, &stamps(inputs), &usage) else {
+        return Usage { archive, recording: None };
+    };
+    // The claim lasts as long as this process.
+    std::mem::forget(claim);
+    // With no builder the recording is abandoned in the end, and a later launch uses it.
+    if may_detach && let Err(error) = start_builder(plan, &recording, options) {
+        trace!("start-up cache: no builder: {error}");
+    }
+    Usage { archive, recording: Some(recording) }
+}
+
+fn start_builder(plan: &Plan, recording: &Recording, options: &[String]) -> io::Result<()> {
+    let text = |path: &Path| path.to_str().map(str::to_owned).ok_or(io::ErrorKind::InvalidFilename);
+    let mut job = Record::default();
+    job.put("home", text(&plan.app.home)?)
+        .put("index", plan.app.index)
+        .put("libjvm", text(&plan.libjvm)?)
+        .put("recording", text(recording.claim_path())?)
+        .put_all("option", options);
+    task::spawn(BUILD_TASK, job)
 }
 
 /// In the order in which the VM reads them.
@@ -82,12 +149,18 @@ fn users_options(plan: &Plan) -> Vec<BString> {
     before.into_iter().chain(plan.options.vm.iter().map(|word| word.text.clone())).chain(after).collect()
 }
 
+/// The archive that ships in the app, if it fits this copy of the app.
 fn shipped(plan: &Plan, trained: &Trained) -> Option<PathBuf> {
     let (app, archive) = (&plan.app, plan.app.path(&trained.archive));
+    if trained.has_app_classes && !code_source::survives_archiving(app) {
+        return None;
+    }
     let files: Vec<PathBuf> = app.settings.code.iter().map(|jar| app.path(jar)).chain([archive.clone()]).collect();
-    let memo = dirs::private("trained-v1", &app.settings.identifier).ok().map(|folder| folder.join("checked"));
-    is_unchanged(&files, &trained.digest, memo.as_deref(), || digest::of_files(&files)).then_some(())?;
-    // The archive names the jars by the alias. A child JVM has no alias, and so finds no archive either.
+    let memo = dirs::private(sweep::TRAINED_KIND, &app.settings.identifier).ok().map(|folder| folder.join("checked"));
+    if !is_unchanged(&files, &trained.digest, memo.as_deref(), || digest::of_files(&files)) {
+        return None;
+    }
+    // The archive names the jars by the alias.
     if trained.has_app_classes { Some(alias_for_home(&app.home, false)?.join(&trained.archive)) } else { Some(archive) }
 }
 
@@ -111,21 +184,5 @@ fn stamps(files: &[PathBuf]) -> String {
     for file in files {
         digest.add(os::file_stamp(file).unwrap_or_default().map(u64::to_le_bytes).as_flattened());
     }
-    digest.hex()
-}
-
-fn start_recording(plan: &Plan, slot: &Slot, archive_options: &[String], usage: &str) -> Option<PathBuf> {
-    let recording = slot.new_recording()?;
-    let mut job = Record::default();
-    job.put("home", plan.app.home.to_str()?)
-        .put("index", plan.app.index)
-        .put("libjvm", plan.libjvm.to_str()?)
-        .put("stamps", stamps(&slot::inputs(&plan.app, &plan.libjvm, &plan.runtime.root)))
-        .put("usage", usage)
-        .put_all("option", archive_options);
-    let started = slot.builder_program().and_then(|program| task::spawn(&program, BUILD_TASK, job));
-    if started.is_err() {
-        let _ = fs::remove_file(&recording);
-    }
-    started.ok().map(|()| recording)
+    digest.short_hex()
 }

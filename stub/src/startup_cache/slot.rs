@@ -4,19 +4,16 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
-use std::{env, process};
 
 use super::is_unchanged;
 use crate::digest::{self, Digest};
 use crate::home::App;
 use crate::record::Record;
-use crate::{dirs, os};
+use crate::{dirs, os, retry};
 
-const KIND: &str = "startup-v1";
-pub const RECORDING_EXTENSION: &str = "recording";
+pub const KIND: &str = "startup-v1";
 /// How many kinds of command line are each recorded at first sight.
 const MOST_USAGES: usize = 16;
-const MOST_RECORDINGS: usize = 4;
 
 pub struct Slot {
     pub folder: PathBuf,
@@ -74,11 +71,12 @@ impl Slot {
         let mut key = Digest::default();
         key.add(os::bytes(&app.home)).add(app.index.to_le_bytes()).add(archive_options.join("\0"));
         let folder = dirs::private(KIND, &format!("{}-{}", app.settings.identifier, key.short_hex()))?;
-        // The JVM reads these as a separator of archives and as a pattern.
-        match os::bytes(&folder).iter().any(|&byte| byte == os::PATH_SEPARATOR || byte == b'%') {
-            true => Err(io::Error::other(format!("the JVM cannot use the path {}", folder.display()))),
-            false => Ok(Self { folder }),
+        // In the JVM's options these separate archives, begin a pattern and end a file name.
+        let is_special = |&byte: &u8| byte == os::PATH_SEPARATOR || byte == b'%' || byte == b'"';
+        if os::bytes(&folder).iter().any(is_special) || !os::fits_code_page(folder.as_os_str()) {
+            return Err(io::Error::other(format!("the JVM cannot use the path {}", folder.display())));
         }
+        Ok(Self { folder })
     }
 
     pub fn state(&self) -> State {
@@ -111,7 +109,7 @@ impl Slot {
     pub fn replace(&self, name: &str, contents: &[u8]) -> io::Result<()> {
         let draft = self.folder.join(format!("{name}.draft"));
         fs::write(&draft, contents)?;
-        fs::rename(draft, self.folder.join(name))
+        retry::while_held(|| fs::rename(&draft, self.folder.join(name)))
     }
 
     pub fn archive_path(&self, digest: &str) -> PathBuf {
@@ -150,48 +148,14 @@ impl Slot {
         count().unwrap_or(1)
     }
 
-    pub fn lock(&self) -> io::Result<File> {
+    /// Whoever builds in the slot or removes it holds this file's lock.
+    pub fn lock_file(&self) -> io::Result<File> {
         File::create(self.folder.join("lock"))
     }
 
     pub fn files(&self, extension: &str) -> Vec<PathBuf> {
         let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
         paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
-    }
-
-    pub fn recording_of(&self, process: u32) -> PathBuf {
-        self.folder.join(format!("{process}.{RECORDING_EXTENSION}"))
-    }
-
-    /// `None` if enough other launches are recording now, or the folder cannot be written.
-    pub fn new_recording(&self) -> Option<PathBuf> {
-        let is_recent = |path: &&PathBuf| age(path).is_some_and(|age| age < 30);
-        if self.files(RECORDING_EXTENSION).iter().filter(is_recent).count() >= MOST_RECORDINGS {
-            return None;
-        }
-        let recording = self.recording_of(process::id());
-        // A byte shows that the disk has room.
-        let written = fs::write(&recording, "\n");
-        if written.is_err() {
-            let _ = fs::remove_file(&recording);
-        }
-        written.ok().map(|()| recording)
-    }
-
-    /// Where a running program locks its file, the builder runs from a copy, to leave the app free.
-    pub fn builder_program(&self) -> io::Result<PathBuf> {
-        let own = env::current_exe()?;
-        if !os::OPEN_FILES_ARE_LOCKED {
-            return Ok(own);
-        }
-        let name = format!("builder-{}", super::stamps(std::slice::from_ref(&own)));
-        let copy = self.folder.join(name).with_extension("exe");
-        if !copy.exists() {
-            let draft = copy.with_extension(format!("{}.draft", process::id()));
-            fs::copy(own, &draft)?;
-            fs::rename(draft, &copy)?;
-        }
-        Ok(copy)
     }
 }
 

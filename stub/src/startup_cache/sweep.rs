@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use super::recording::Recording;
 use super::slot::{self, Slot};
 
+/// The folder of the notes that a shipped archive was checked.
+pub const TRAINED_KIND: &str = "trained-v1";
 const LONGEST_UNUSED: u64 = 30 * 24 * 60 * 60;
 /// For an app's launchers, copies and sets of options together.
 const MOST_SLOTS_OF_AN_APP: usize = 8;
@@ -31,10 +34,26 @@ pub fn sweep(own: &Slot) {
         if is_wanted || slot.folder == own.folder {
             bytes += size;
             *siblings += 1;
-        } else if let Ok(lock) = slot.lock()
-            && lock.try_lock().is_ok()
-        {
-            let _ = fs::remove_dir_all(&slot.folder);
+        } else {
+            remove_if_idle(&slot);
         }
+    }
+}
+
+/// For `rpack cache clean`.
+pub fn remove_idle_slots(cache: &Path) {
+    for entry in fs::read_dir(cache.join(slot::KIND)).into_iter().flatten().flatten() {
+        remove_if_idle(&Slot { folder: entry.path() });
+    }
+    let _ = fs::remove_dir_all(cache.join(TRAINED_KIND));
+}
+
+/// A JVM that cannot open its recording may refuse to start, so a slot that one is about to use stays.
+fn remove_if_idle(slot: &Slot) {
+    if let Ok(lock) = slot.lock_file()
+        && lock.try_lock().is_ok()
+        && Recording::all_in(slot).iter().all(Recording::is_abandoned)
+    {
+        let _ = fs::remove_dir_all(&slot.folder);
     }
 }

@@ -1,3 +1,6 @@
+mod handoff;
+mod libraries;
+
 use std::ffi::{CString, OsStr, OsString, c_int, c_uint, c_void};
 use std::fs::{self, File, OpenOptions};
 use std::io;
@@ -10,16 +13,21 @@ use std::process::{Command, ExitStatus};
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
-use libloading::Library;
 use windows_sys::Win32::Foundation::{CloseHandle, HANDLE, INVALID_HANDLE_VALUE, WAIT_TIMEOUT};
-use windows_sys::Win32::Globalization::{CP_ACP, WideCharToMultiByte};
+use windows_sys::Win32::Globalization::{CP_ACP, GetACP, MultiByteToWideChar, WideCharToMultiByte};
 use windows_sys::Win32::Storage::FileSystem as files;
 use windows_sys::Win32::System::Console as console;
 use windows_sys::Win32::System::Environment::GetCommandLineW;
-use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleW, SetDllDirectoryW};
+use windows_sys::Win32::System::JobObjects as jobs;
+use windows_sys::Win32::System::LibraryLoader::GetModuleHandleW;
+use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
 use windows_sys::Win32::System::Threading as processes;
-use windows_sys::Win32::UI::Controls::{INITCOMMONCONTROLSEX, InitCommonControlsEx};
-use windows_sys::Win32::UI::WindowsAndMessaging::{MB_ICONERROR, MB_SETFOREGROUND, MessageBoxW};
+use windows_sys::Win32::UI::WindowsAndMessaging::{
+    ASFW_ANY, AllowSetForegroundWindow, MB_ICONERROR, MB_SETFOREGROUND, MessageBoxW,
+};
+
+pub use handoff::run_in_place;
+pub use libraries::{after_loading_libjvm, before_loading_libjvm, load_library};
 
 use super::{Argument, EnvChanges, JavaText, change_env, folder_from_env};
 
@@ -44,13 +52,16 @@ fn wide(text: impl AsRef<OsStr>) -> Vec<u16> {
     text.as_ref().encode_wide().chain([0]).collect()
 }
 
-pub fn arguments() -> Vec<Argument> {
+fn command_line() -> &'static [u16] {
     // SAFETY: the command line is a terminated string that lives as long as the process.
-    let line = unsafe {
+    unsafe {
         let start = GetCommandLineW();
         std::slice::from_raw_parts(start, wcslen(start))
-    };
-    let words = crate::windows_args::split(line).into_iter().skip(1);
+    }
+}
+
+pub fn arguments() -> Vec<Argument> {
+    let words = crate::windows_args::split(command_line()).into_iter().skip(1);
     words.map(|word| Argument { text: OsString::from_wide(&word.text), wildcard: word.wildcard }).collect()
 }
 
@@ -62,8 +73,7 @@ pub fn text_from_bytes(text: &[u8]) -> OsString {
     String::from_utf8_lossy(text).into_owned().into()
 }
 
-/// An option or a path as the JVM's C code reads it: in the process's code page, which the
-/// launcher's manifest sets to UTF-8 where Windows allows that.
+/// An option or a path as the JVM's C code reads it: in the process's code page.
 pub fn c_text(text: &[u8]) -> CString {
     let text = wide(text_from_bytes(text));
     let mut encoded = vec![0; text.len() * 4];
@@ -83,6 +93,55 @@ pub fn c_text(text: &[u8]) -> CString {
     std::ffi::CStr::from_bytes_until_nul(&encoded).unwrap_or_default().to_owned()
 }
 
+pub fn code_page() -> Option<u32> {
+    // SAFETY: GetACP has no preconditions.
+    Some(unsafe { GetACP() })
+}
+
+/// Whether [`c_text`] keeps all of `text`. It turns what the code page lacks into `?` or a similar letter.
+pub fn fits_code_page(text: &OsStr) -> bool {
+    if text.is_ascii() {
+        return true;
+    }
+    let (original, encoded) = (wide(text), c_text(text.as_encoded_bytes()));
+    let mut decoded = vec![0; original.len()];
+    // SAFETY: the input is terminated, and the output's length is passed with it.
+    unsafe { MultiByteToWideChar(CP_ACP, 0, encoded.as_ptr().cast(), -1, decoded.as_mut_ptr(), decoded.len() as i32) };
+    decoded == original
+}
+
+/// With its links resolved, in the plain form that every Java takes: `C:\app` or `\\server\share\app`.
+pub fn real_path(path: PathBuf) -> PathBuf {
+    // Some virtual disks cannot tell a file's real path.
+    let real = fs::canonicalize(&path).unwrap_or(path);
+    let Some(text) = real.to_str() else { return real };
+    if let Some(on_share) = text.strip_prefix(r"\\?\UNC\") {
+        return format!(r"\\{on_share}").into();
+    }
+    match text.strip_prefix(r"\\?\") {
+        Some(on_drive) if on_drive.get(1..2) == Some(":") => on_drive.into(),
+        _ => real,
+    }
+}
+
+/// Windows has no such limit.
+pub fn surviving_file_size_limit<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+/// The bytes that this user can still write to the disk of `folder`.
+pub fn room_for_files(folder: &Path) -> Option<u64> {
+    let mut room = 0;
+    // SAFETY: the path is terminated, and the two other results may be null.
+    let is_known = unsafe { files::GetDiskFreeSpaceExW(wide(folder).as_ptr(), &mut room, null_mut(), null_mut()) } != 0;
+    is_known.then_some(room)
+}
+
+/// Making a symbolic link takes a privilege, so the copy is a second name for the same link.
+pub fn copy_link(link: &Path, copy: &Path) -> io::Result<()> {
+    fs::hard_link(link, copy)
+}
+
 pub(super) fn set_env(name: &str, value: Option<&OsStr>) {
     // SAFETY: both strings are terminated. This changes the C runtime's copy and the process's.
     unsafe { _wputenv_s(wide(name).as_ptr(), wide(value.unwrap_or_default()).as_ptr()) };
@@ -95,24 +154,6 @@ pub fn alias_for_home(_: &Path, _for_children: bool) -> Option<PathBuf> {
 
 pub fn unicode_locale() -> EnvChanges {
     Vec::new()
-}
-
-/// `java.exe` finds these libraries by lying beside them.
-pub fn prepare_for_libjvm(libraries: &Path) {
-    let controls = INITCOMMONCONTROLSEX { dwSize: size_of::<INITCOMMONCONTROLSEX>() as u32, dwICC: 0 };
-    // SAFETY: both arguments outlive their calls.
-    unsafe {
-        SetDllDirectoryW(wide(libraries).as_ptr());
-        InitCommonControlsEx(&controls);
-    }
-    for name in ["vcruntime140.dll", "vcruntime140_1.dll", "msvcp140.dll"] {
-        std::mem::forget(load_library(&libraries.join(name), true));
-    }
-}
-
-pub fn load_library(path: &Path, _bind_now: bool) -> Result<Library, libloading::Error> {
-    // SAFETY: these are the runtime's own libraries, loaded as `java.exe` loads them.
-    unsafe { Library::new(path) }
 }
 
 pub fn run_beside_event_loop(launch: impl FnOnce() -> i32) -> i32 {
@@ -130,6 +171,10 @@ pub fn user_cache_dir() -> Option<PathBuf> {
 
 pub fn user_config_dir() -> Option<PathBuf> {
     folder_from_env("APPDATA")
+}
+
+pub fn user_data_dir() -> Option<PathBuf> {
+    user_cache_dir()
 }
 
 pub fn user_temp_dir() -> PathBuf {
@@ -211,7 +256,65 @@ pub fn spawn_detached(program: &Path, variable: &str, value: &str) -> io::Result
     result
 }
 
-pub fn enter_background() {
+/// A process that [`spawn_detached`] started has inherited none.
+pub fn let_go_of_inherited_files() {}
+
+/// An ended process leaves nothing to collect here.
+pub fn orphans_are_collected() -> bool {
+    true
+}
+
+/// Whether Windows Installer is installing, upgrading or removing anything. It holds this mutex meanwhile.
+pub fn is_installer_running() -> bool {
+    // SAFETY: the name is terminated. The handle is checked for null, and closed once.
+    unsafe {
+        let mutex =
+            processes::OpenMutexW(processes::SYNCHRONIZATION_SYNCHRONIZE, 0, wide(r"Global\_MSIExecute").as_ptr());
+        if mutex.is_null() {
+            return io::Error::last_os_error().kind() == io::ErrorKind::PermissionDenied;
+        }
+        CloseHandle(mutex);
+    }
+    true
+}
+
+/// Windows lets a program come to the front only if the one that the user just started allows it.
+pub fn let_others_come_to_front() {
+    // SAFETY: the call has no preconditions.
+    unsafe { AllowSetForegroundWindow(ASFW_ANY) };
+}
+
+fn memory_status() -> Option<MEMORYSTATUSEX> {
+    let mut status = MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
+    // SAFETY: the buffer states its own length.
+    let is_filled = unsafe { GlobalMemoryStatusEx(&mut status) } != 0;
+    is_filled.then_some(status)
+}
+
+pub fn physical_memory() -> u64 {
+    memory_status().map_or(0, |status| status.ullTotalPhys)
+}
+
+/// The JVM sizes its heap by no limit here.
+pub fn memory_limit() -> Option<u64> {
+    None
+}
+
+/// The bytes that can still be taken, by the machine and by the job that this process is in.
+pub fn spare_memory() -> Option<u64> {
+    let mut job = jobs::JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+    let (class, size) = (jobs::JobObjectExtendedLimitInformation, size_of_val(&job) as u32);
+    // SAFETY: the buffer is the one for this class of information. Outside a job it stays zeroed.
+    unsafe { jobs::QueryInformationJobObject(null_mut(), class, (&raw mut job).cast(), size, null_mut()) };
+    let status = memory_status()?;
+    let mut spare = status.ullAvailPhys.min(status.ullAvailPageFile);
+    if job.BasicLimitInformation.LimitFlags & jobs::JOB_OBJECT_LIMIT_JOB_MEMORY != 0 {
+        spare = spare.min(job.JobMemoryLimit.saturating_sub(job.PeakJobMemoryUsed) as u64);
+    }
+    Some(spare)
+}
+
+pub fn take_lowest_priority() {
     // SAFETY: the current process's handle is always valid.
     unsafe { processes::SetPriorityClass(processes::GetCurrentProcess(), processes::IDLE_PRIORITY_CLASS) };
 }
@@ -237,11 +340,6 @@ pub fn without_window(command: &mut Command) {
 /// An exit status does not tell.
 pub fn was_killed(_: ExitStatus) -> bool {
     false
-}
-
-/// No process can become another here, so the caller carries on as that program would.
-pub fn become_program(_: &Path, _variable: &str, _value: &Path, _in_use: &File) -> io::Result<()> {
-    Ok(())
 }
 
 /// Wakes a process when another has put a file into a folder.
@@ -313,9 +411,8 @@ pub fn show_dialog(title: &str, text: &str) {
 /// Whether the error is one that Windows gives while another program has the file open.
 pub fn is_held_by_another(error: &io::Error) -> bool {
     use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
-    let is_held =
-        |code: i32| [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, ERROR_LOCK_VIOLATION].contains(&(code as u32));
-    // An error that names its file has the system's own as its source.
-    let source = std::error::Error::source(error).and_then(|source| source.downcast_ref::<io::Error>());
-    source.unwrap_or(error).raw_os_error().is_some_and(is_held)
+    // The packager's errors name their file, and keep the system's code only at the end of their text.
+    let text = error.to_string();
+    let codes = [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, ERROR_LOCK_VIOLATION];
+    codes.iter().any(|code| text.ends_with(&format!("(os error {code})")))
 }

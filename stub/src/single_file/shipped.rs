@@ -1,0 +1,107 @@
+//! Tells the files that rpack unpacked from those that the app or its user has written or changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::home::resolve;
+use crate::payload::Index;
+use crate::{digest, retry};
+
+/// An unpacked app. Paths are from its root.
+pub struct Shipped {
+    pub root: PathBuf,
+    files: BTreeMap<PathBuf, ShippedFile>,
+    folders: BTreeSet<PathBuf>,
+}
+
+struct ShippedFile {
+    /// `None` if it is not known, and then the file counts as unchanged.
+    digest: Option<String>,
+    is_program: bool,
+}
+
+impl Shipped {
+    pub fn new(root: PathBuf) -> Self {
+        Self { root, files: BTreeMap::new(), folders: BTreeSet::new() }
+    }
+
+    pub fn of_index(root: PathBuf, index: Index) -> Self {
+        let mut shipped = Self::new(root);
+        for file in index.files {
+            match file.path.strip_suffix('/') {
+                Some(folder) => shipped.add_folder(folder),
+                None => shipped.add_file(&file.path, Some(file.digest), file.is_program),
+            }
+        }
+        shipped
+    }
+
+    pub fn add_file(&mut self, path: &str, digest: Option<String>, is_program: bool) {
+        if let Some((folder, _)) = path.rsplit_once('/') {
+            self.add_folder(folder);
+        }
+        self.files.insert(resolve(Path::new(""), path), ShippedFile { digest, is_program });
+    }
+
+    pub fn add_folder(&mut self, path: &str) {
+        let path = resolve(Path::new(""), path);
+        let folders = path.ancestors().filter(|folder| !folder.as_os_str().is_empty());
+        self.folders.extend(folders.map(Path::to_owned));
+    }
+
+    pub fn forget(&mut self, path: &Path) {
+        self.files.remove(path);
+    }
+
+    pub fn is_program(&self, path: &Path) -> bool {
+        self.files.get(path).is_some_and(|file| file.is_program)
+    }
+
+    pub fn is_unchanged(&self, path: &Path) -> bool {
+        let Some(file) = self.files.get(path) else { return false };
+        let on_disk = self.root.join(path);
+        let has_digest = |expected: &String| digest::of_file(&on_disk).is_ok_and(|found| found == *expected);
+        on_disk.symlink_metadata().is_ok_and(|found| found.is_file()) && file.digest.as_ref().is_none_or(has_digest)
+    }
+
+    /// Every file, link and empty folder that is not as rpack unpacked it.
+    pub fn users_files(&self) -> io::Result<Vec<PathBuf>> {
+        let mut found = Vec::new();
+        let mut pending = Vec::new();
+        if self.root.exists() {
+            pending.push(PathBuf::new());
+        }
+        while let Some(folder) = pending.pop() {
+            let mut is_empty = true;
+            for entry in fs::read_dir(self.root.join(&folder))? {
+                let entry = entry?;
+                let path = folder.join(entry.file_name());
+                is_empty = false;
+                if entry.file_type()?.is_dir() {
+                    pending.push(path);
+                } else if !self.is_unchanged(&path) {
+                    found.push(path);
+                }
+            }
+            if is_empty && !folder.as_os_str().is_empty() && !self.folders.contains(&folder) {
+                found.push(folder);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Leaves only what is the user's.
+    pub fn remove_unchanged(&self) -> io::Result<()> {
+        // The jars in `lib` go before `jre`: a start-up cache's builder notices that, and lets go of the runtime.
+        for path in self.files.keys().rev().filter(|path| self.is_unchanged(path)) {
+            retry::while_held(|| fs::remove_file(self.root.join(path)))?;
+        }
+        // A folder that still holds something stays.
+        for folder in self.folders.iter().rev() {
+            let _ = fs::remove_dir(self.root.join(folder));
+        }
+        Ok(())
+    }
+}

@@ -125,6 +125,20 @@ fn the_manifest_may_enable_native_access() {
 }
 
 #[test]
+#[ignore = "needs Java 26 or later: run scripts/test"]
+fn only_in_sid_the_manifest_may_enable_final_field_mutation() {
+    let (sandbox, jdk) = (Sandbox::new(), Jdk::since(26).last().expect("this runs in the sid root"));
+    let source = "class A { final Object value = null; void main() throws Exception {
+        var field = A.class.getDeclaredField(\"value\"); field.setAccessible(true); field.set(this, 1); IO.println(value); } } class B extends A {}";
+    let jar = Jar::default().folder(&sandbox.compile(jdk, &[], &[("A.java", source)])).attribute("Main-Class", "A");
+    jar.attribute("Enable-Final-Field-Mutation", "ALL-UNNAMED").save(sandbox.path("app.jar"));
+    for class in ["A", "B"] {
+        let run = sandbox.command(sandbox.pack(["app.jar", "--main-class", class]).launcher).run();
+        assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("1\n", ""));
+    }
+}
+
+#[test]
 fn later_sources_of_options_win() {
     let sandbox = Sandbox::new();
     let names = ["a", "b", "c", "d", "e", "f"];

@@ -29,5 +29,6 @@ mod linux {
     mod runtime;
     mod single_file;
     mod startup_cache;
+    mod warm_launches;
     mod windows;
 }

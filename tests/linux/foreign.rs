@@ -3,6 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use object::Endianness;
+use object::read::macho::{LoadCommandVariant, MachOFile64};
+
 use crate::support::{Jdk, Runnable, Sandbox, args};
 
 #[test]
@@ -30,5 +33,20 @@ fn launchers_are_small_and_need_no_more_than_glibc_2_17() {
             .map(|start| bytes[start + 8..].split(|byte| !byte.is_ascii_digit()).next().unwrap());
         let newest = versions.map(|minor| str::from_utf8(minor).unwrap().parse::<u32>().unwrap()).max();
         assert_eq!(newest.is_some_and(|minor| minor <= 17), target.starts_with("linux"), "{target}");
+    }
+}
+
+#[test]
+fn the_mac_launchers_start_on_macos_11() {
+    for target in ["macos-arm64", "macos-x64"] {
+        let bytes = fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("packager/launchers").join(target)).unwrap();
+        let file = MachOFile64::<Endianness>::parse(&*bytes).unwrap();
+        let mut oldest_systems = Vec::new();
+        for command in file.macho_load_commands().unwrap() {
+            if let LoadCommandVariant::BuildVersion(build, ..) = command.unwrap().variant().unwrap() {
+                oldest_systems.push(format!("{:?}", build.minos.get(file.endian())));
+            }
+        }
+        assert_eq!(oldest_systems, ["11.0.0"], "{target}");
     }
 }

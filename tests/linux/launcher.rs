@@ -156,3 +156,31 @@ fn a_second_launch_hands_its_arguments_to_the_first() {
     let folder = sandbox.path("home/.cache/rpack/instances-v1");
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&folder.metadata().unwrap()) & 0o777, 0o700);
 }
+
+#[test]
+fn a_launch_during_the_first_ones_shutdown_becomes_the_first() {
+    let sandbox = Sandbox::new();
+    for jdk in Jdk::since(8) {
+        let packed = sandbox.pack(args![sandbox.probe(), "--single-instance", "--jdk", jdk.home]);
+        let mut first = Background::start(sandbox.command(&packed.launcher).arg("slow-hook"));
+        assert_eq!(first.line(), "in the hook");
+        let mut second = Background::start(sandbox.command(&packed.launcher).args(["args", "started"]));
+        // Time for the first to take the message, if it wrongly would.
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        assert_eq!(first.finish().ok(), "in the hook\n");
+        assert_eq!(second.finish().ok(), "started\n");
+    }
+}
+
+#[test]
+fn a_message_that_cannot_be_removed_does_not_end_the_handing_over() {
+    let sandbox = Sandbox::new();
+    let packed = sandbox.pack([sandbox.probe(), "--single-instance"]);
+    let mut first = Background::start(sandbox.command(&packed.launcher).arg("wait"));
+    first.line();
+    let instances = sandbox.path("home/.cache/rpack/instances-v1");
+    fs::create_dir(instances.join(&sandbox.names_in(&instances)[0]).join("0-1.message")).unwrap();
+    let mut second = Background::start(sandbox.command("timeout").arg("60").arg(&packed.launcher).arg("open"));
+    assert_eq!(second.finish().ok(), "");
+    assert!(first.line().starts_with("again [open]"));
+}

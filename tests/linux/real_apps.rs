@@ -1,8 +1,9 @@
-//! Real apps, packed with no flags, do real work as under `java -jar`.
+//! Real apps, packed with no flags, do real work as under `java -jar`, cold and warm.
 
 use std::path::PathBuf;
 use std::process::Command;
 
+use crate::support::cache::{shared_classes, wait_for_builders};
 use crate::support::servers::{Background, free_port};
 use crate::support::{Jar, Jdk, Packed, Run, Runnable, Sandbox, args, toolbox, wait_until};
 
@@ -24,6 +25,10 @@ pub fn jobs(sandbox: &Sandbox) -> Vec<(PathBuf, u32, &'static [&'static str])> {
     ]
 }
 
+fn options_variable(packed: &Packed) -> String {
+    format!("{}_OPTS", packed.launcher.file_name().unwrap().to_str().unwrap().to_uppercase())
+}
+
 fn pack_and_move(sandbox: &Sandbox, jar: &std::path::Path, jdk: &Jdk) -> Packed {
     let packed = sandbox.pack(args![jar, "--jdk", jdk.home]);
     let path = tempfile::Builder::new().prefix("with spaces ").tempdir_in(sandbox.root()).unwrap().keep().join("app");
@@ -36,8 +41,8 @@ fn pack_and_move(sandbox: &Sandbox, jar: &std::path::Path, jdk: &Jdk) -> Packed 
 fn tools_give_the_same_results_and_have_every_module_that_they_load() {
     let sandbox = Sandbox::new();
     for (jar, least, job) in jobs(&sandbox) {
-        for jdk in [17, 25].map(|feature| Jdk::linux(feature.max(least))) {
-            let packed = pack_and_move(&sandbox, &jar, &jdk);
+        for jdk in [Jdk::since(least).next().unwrap(), Jdk::newest()] {
+            let packed = pack_and_move(&sandbox, &jar, jdk);
             let expected = sandbox
                 .command(jdk.tool("java"))
                 .args(["-Xlog:class+load:file=loaded.log", "-Xshare:off", "-jar"])
@@ -48,14 +53,22 @@ fn tools_give_the_same_results_and_have_every_module_that_they_load() {
                 expected.stdout.len() + expected.stderr.len() > 20 && !expected.stderr.contains("Exception"),
                 "{expected:#?}"
             );
-            assert_eq!(sandbox.command(&packed.launcher).env("PATH", "").args(job).run(), expected);
+            let launch = |options: &str| {
+                let mut command = sandbox.command(&packed.launcher);
+                command.env("PATH", "").env_remove("RPACK_STARTUP_CACHE").env(options_variable(&packed), options);
+                assert_eq!(command.args(job).run(), expected, "{}", jar.display());
+                wait_for_builders(&sandbox);
+            };
+            launch("");
+            launch("-Xlog:class+load:file=warm.log");
+            let shared = shared_classes(&sandbox.path("warm.log"));
+            assert!(
+                shared.lines().filter(|class| class.starts_with("com.") || class.starts_with("org.")).count() > 100
+            );
 
-            let by_jdeps = sandbox
-                .command(jdk.tool("jdeps"))
-                .args(["--multi-release", "17", "--ignore-missing-deps", "--print-module-deps"])
-                .arg(&jar)
-                .run()
-                .stdout;
+            let mut jdeps = sandbox.command(jdk.tool("jdeps"));
+            jdeps.args(["--multi-release", "17", "--ignore-missing-deps", "--print-module-deps"]).arg(&jar);
+            let by_jdeps = jdeps.run().ok();
             let log = sandbox.read("loaded.log");
             let loaded = log.lines().filter_map(|line| line.split_once("source: jrt:/")).map(|(_, module)| module);
             for module in
@@ -86,11 +99,17 @@ pub fn serve_https(sandbox: &Sandbox, command: &mut Command, signal: &str) -> (S
 #[ignore = "needs the real apps: run scripts/test"]
 fn a_server_answers_over_https() {
     let sandbox = Sandbox::new();
-    for jdk in [17, 25].map(Jdk::linux) {
-        let packed = pack_and_move(&sandbox, &toolbox("apps/wiremock.jar"), &jdk);
-        assert_eq!(
-            serve_https(&sandbox, sandbox.command(packed.launcher).env("PATH", ""), "TERM"),
-            ("hello".into(), 143)
-        );
+    for jdk in [Jdk::since(17).next().unwrap(), Jdk::newest()] {
+        let packed = pack_and_move(&sandbox, &toolbox("apps/wiremock.jar"), jdk);
+        for is_warm in [false, true] {
+            let mut command = sandbox.command(&packed.launcher);
+            command
+                .env("PATH", "")
+                .env_remove("RPACK_STARTUP_CACHE")
+                .env("WIREMOCK_OPTS", "-Xlog:class+load:file=loaded.log");
+            assert_eq!(serve_https(&sandbox, &mut command, "TERM"), ("hello".into(), 143));
+            assert_eq!(shared_classes(&sandbox.path("loaded.log")).contains("WireMockServer\n"), is_warm);
+            wait_for_builders(&sandbox);
+        }
     }
 }

@@ -1,10 +1,12 @@
 //! Single-file apps: unpacking, upgrades, and the data that they keep.
 
 use std::fs;
-use std::time::Duration;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 use crate::support::servers::Background;
-use crate::support::{Jar, Runnable, Sandbox, fingerprints};
+use crate::support::{Jar, Jdk, Runnable, Sandbox, files_in, fingerprints};
 
 #[test]
 fn a_single_file_unpacks_once_and_heals() {
@@ -22,23 +24,118 @@ fn a_single_file_unpacks_once_and_heals() {
     }
     assert_eq!(start(&["property", "rpack.app.launcher"]).line(), single.to_str().unwrap());
 
-    let home = std::path::PathBuf::from(start(&["property", "rpack.app.home"]).line());
+    let home = PathBuf::from(start(&["property", "rpack.app.home"]).line());
     let whole = fingerprints(&home);
     fs::remove_file(home.join("jre/lib/modules")).unwrap();
     fs::write(home.join("lib/probe.jar"), "cut").unwrap();
     assert_eq!(start(&["restart"]).finish().ok(), "again\n");
     assert_eq!(fingerprints(&home), whole);
 
-    // A new version removes the old one, but not while that runs.
+    // A new version takes the old one's place, but not while that runs.
     let mut running = start(&["wait"]);
     running.line();
-    Jar::with_main("Hello").save(sandbox.path("probe.jar"));
+    Jar::with_main("Probe").entry("new", "").save(sandbox.path("probe.jar"));
     let newer = sandbox.pack(["probe.jar", "--format", "single"]).launcher;
-    assert_eq!((sandbox.command(&newer).run().ok().as_str(), home.exists()), ("Hello, world!\n", true));
+    let home_of_newer =
+        || PathBuf::from(sandbox.command(&newer).args(["property", "rpack.app.home"]).run().ok().trim());
+    let second_home = home_of_newer();
+    assert!(second_home != home && fingerprints(&home) == whole);
     drop(running);
-    assert_eq!((sandbox.command(&newer).run().ok().as_str(), home.exists()), ("Hello, world!\n", false));
+    assert!(home_of_newer() == home && !second_home.exists() && fingerprints(&home) != whole);
 
     let bytes = fs::read(&single).unwrap();
     fs::write(&single, &bytes[..bytes.len() / 2]).unwrap();
     start(&["args"]).finish().fails(1, "get this file again");
+}
+
+/// Writes its arguments, `FILE=TEXT` or `-FILE`, beside its jar, and prints what lies there.
+const NOTES: &str = "package demo; import java.nio.file.*; import java.util.*;
+    public class MAIN { public static void main(String[] args) throws Exception {
+        Path lib = Paths.get(MAIN.class.getProtectionDomain().getCodeSource().getLocation().toURI()).getParent();
+        for (String arg : args) {
+            if (arg.equals(\"wait\")) { System.out.println(\"ready\"); System.in.read(); }
+            else if (arg.startsWith(\"-\")) Files.delete(lib.resolve(arg.substring(1)));
+            else { Path file = lib.resolve(arg.split(\"=\")[0]); Files.createDirectories(file.getParent()); Files.write(file, arg.split(\"=\")[1].getBytes()); }
+        }
+        TreeSet<String> found = new TreeSet<>();
+        for (Path file : (Iterable<Path>) Files.walk(lib)::iterator) {
+            if (file.toString().endsWith(\".note\")) found.add(lib.relativize(file) + \"=\" + new String(Files.readAllBytes(file)));
+        }
+        System.out.println(String.join(\" \", found));
+    } }";
+
+/// Packs that app with `rpack`. It ships `default.note` and `settings.note`, which hold its version.
+fn pack_notes(sandbox: &Sandbox, mut rpack: Command, main_class: &str, version: &str) -> PathBuf {
+    let source = NOTES.replace("MAIN", main_class);
+    let classes = sandbox.compile(Jdk::newest(), &["--release", "8"], &[(&format!("{main_class}.java"), &source)]);
+    let jar = format!("app-{version}.jar");
+    Jar::default().attribute("Main-Class", &format!("demo.{main_class}")).folder(&classes).save(sandbox.path(&jar));
+    for file in ["default.note", "settings.note"] {
+        rpack.arg("--include").arg(sandbox.write(file, version));
+    }
+    sandbox.outputs_of(rpack.args([&jar, "--format", "single"])).remove(0).launcher
+}
+
+#[test]
+fn what_the_app_saves_outlasts_launches_versions_other_apps_and_cleaning() {
+    let sandbox = Sandbox::new();
+    let run = |app: &PathBuf, args: &[&str]| sandbox.command(app).args(args).run().ok();
+    let [first, second] = ["1", "2"].map(|version| pack_notes(&sandbox, sandbox.rpack(), "Main", version));
+    let saved = "data/mine.note=saved default.note=1 settings.note=edited\n";
+    assert_eq!(run(&first, &["data/mine.note=saved", "settings.note=edited"]), saved);
+    assert_eq!(run(&first, &[]), saved);
+
+    let unrelated = pack_notes(&sandbox, sandbox.rpack(), "Other", "9");
+    assert_eq!(run(&unrelated, &["data/mine.note=other"]), "data/mine.note=other default.note=9 settings.note=9\n");
+    sandbox.try_pack(["cache", "clean"]).ok();
+    let _ = fs::remove_dir_all(sandbox.path("home/.cache"));
+    assert_eq!(run(&first, &[]), saved);
+
+    assert_eq!(run(&second, &[]), saved.replace("=1", "=2"));
+    assert_eq!(run(&second, &["-default.note"]), run(&second, &[]));
+    let homes = sandbox.path("home/.local/share/rpack-apps/single-v2/demo.app");
+    assert_eq!(sandbox.names_in(homes.join("1/app/lib")), ["app-2.jar", "data", "rpack", "settings.note"]);
+}
+
+#[test]
+fn two_versions_that_run_at_once_lose_nothing() {
+    let sandbox = Sandbox::new();
+    let run = |app: &PathBuf, args: &[&str]| sandbox.command(app).args(args).run().ok();
+    let [first, second] = ["1", "2"].map(|version| pack_notes(&sandbox, sandbox.rpack(), "Main", version));
+    let mut old =
+        Background::start(sandbox.command(&first).args(["early.note=old", "wait", "late.note=old", "both.note=old"]));
+    old.line();
+    assert_eq!(run(&second, &["both.note=new"]), "both.note=new default.note=2 early.note=old settings.note=2\n");
+    assert_eq!(old.finish().ok(), "ready\nboth.note=old default.note=1 early.note=old late.note=old settings.note=1\n");
+
+    assert_eq!(run(&second, &[]), "both.note=old default.note=2 early.note=old late.note=old settings.note=2\n");
+    let homes = sandbox.path("home/.local/share/rpack-apps/single-v2/demo.app");
+    let set_aside = files_in(&homes.join("set-aside"));
+    assert_eq!((set_aside.len(), homes.join("2").exists()), (1, false));
+    assert_eq!(sandbox.read(homes.join("set-aside").join(&set_aside[0])), "new");
+}
+
+#[test]
+#[ignore = "needs rpack 0.1.0: run scripts/test"]
+fn what_an_app_of_the_first_release_saved_comes_along() {
+    let sandbox = Sandbox::new();
+    let run = |app: &PathBuf, args: &[&str]| sandbox.command(app).args(args).run().ok();
+    let old = pack_notes(&sandbox, sandbox.released_rpack(), "Main", "1");
+    run(&old, &["data/mine.note=saved", "settings.note=edited"]);
+    sandbox.try_pack(["cache", "clean"]).ok();
+    assert_eq!(files_in(&sandbox.path("home/.cache")).iter().filter(|file| file.contains("/jre/")).count(), 0);
+
+    let new = pack_notes(&sandbox, sandbox.rpack(), "Main", "2");
+    assert_eq!(run(&new, &[]), "data/mine.note=saved default.note=2 settings.note=edited\n");
+    assert_eq!(run(&new, &["-data/mine.note"]), run(&new, &[]));
+}
+
+#[test]
+fn included_files_keep_their_dates() {
+    let sandbox = Sandbox::new();
+    let date = SystemTime::UNIX_EPOCH + Duration::from_secs(1_600_000_000);
+    fs::File::open(sandbox.write("page.jsp", "")).unwrap().set_modified(date).unwrap();
+    let single = sandbox.pack([sandbox.probe(), "--format", "single", "--include", "page.jsp"]).launcher;
+    let home = PathBuf::from(sandbox.command(single).args(["property", "rpack.app.home"]).run().ok().trim());
+    assert_eq!(home.join("lib/page.jsp").metadata().unwrap().modified().unwrap(), date);
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::support::servers::Background;
-use crate::support::{Jar, Jdk, Run, Runnable, Sandbox, args, contains, files_in, wait_until};
+use crate::support::{Jar, Jdk, Run, Runnable, Sandbox, args, cache, contains, files_in, wait_until};
 
 const SHARED: &str = "shared objects file";
 
@@ -37,18 +37,26 @@ impl Warm {
         assert_eq!(run, Run { status: 0, stdout: "fine\n".into(), stderr: String::new() }, "{options}");
     }
 
-    /// This test's background processes: builders and their JVMs.
     fn builders(&self) -> Vec<String> {
-        let is_builder = |id: &String| {
-            fs::read(format!("/proc/{id}/environ")).is_ok_and(|env| {
-                contains(&env, "_RPACK_TASK=") && contains(&env, self.sandbox.root().to_str().unwrap())
-            })
-        };
-        self.sandbox.names_in("/proc").into_iter().filter(is_builder).collect()
+        cache::builders(&self.sandbox)
     }
 
     fn settle(&self) {
-        wait_until("the builders have ended", || self.builders().is_empty());
+        cache::wait_for_builders(&self.sandbox);
+    }
+
+    /// Runs a shell script, in which `$0` is the launcher, behind `prefix`. Only the app may print.
+    #[track_caller]
+    fn run_script(&self, prefix: &[&str], script: &str) -> String {
+        let mut command = self.sandbox.command("env");
+        let run =
+            command.env_remove("RPACK_STARTUP_CACHE").args(prefix).args(["sh", "-c", script]).arg(&self.launcher).run();
+        assert_eq!((run.status, run.stderr.as_str()), (0, ""), "{script}");
+        run.stdout
+    }
+
+    fn recordings(&self) -> usize {
+        files_in(&self.sandbox.path("home/.cache")).iter().filter(|file| file.ends_with(".recording")).count()
     }
 
     fn archives(&self) -> Vec<PathBuf> {
@@ -122,7 +130,7 @@ fn an_app_warms_itself_and_heals_its_archive() {
             app.launch(options);
         }
         let agent = Jar::default().attribute("Premain-Class", "Probe").save(app.sandbox.path("agent.jar"));
-        let with_agent = Warm::pack(jdk, &["--add-modules", "java.instrument"]);
+        let with_agent = Warm::pack(jdk, &[]);
         with_agent.launch(&format!("-javaagent:{}", agent.display()));
         assert!(with_agent.builders().is_empty());
     }
@@ -135,6 +143,113 @@ fn options_that_an_archive_depends_on_get_their_own() {
         let heap = if jdk.feature == 11 { "-Xmx1g" } else { "-Xmx40g" };
         Warm::pack(jdk, &["--jvm-option", "--add-opens java.base/java.lang=ALL-UNNAMED"]).assert_warms(heap);
     }
+}
+
+#[test]
+#[ignore = "needs gcc: run scripts/test"]
+fn a_heap_that_is_a_share_of_a_large_machine_gets_an_archive_that_fits() {
+    for jdk in Jdk::since(17) {
+        let app = Warm::pack(jdk, &[]);
+        let source = "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <unistd.h>\n\
+            long sysconf(int name) { return name == _SC_PHYS_PAGES ? (128L << 30) / 4096 : ((long (*)(int)) dlsym(RTLD_NEXT, \"sysconf\"))(name); }";
+        app.sandbox.write("large.c", source);
+        app.sandbox.command("gcc").args(["-shared", "-fPIC", "large.c", "-o", "large.so"]).run().ok();
+        let launch = "LD_PRELOAD=$PWD/large.so PROBE_OPTS='-XX:MaxRAMPercentage=75 -XX:-UseContainerSupport \
+                      -Xlog:class+load:file=loaded.log' \"$0\" args fine";
+        for _ in 0..2 {
+            assert_eq!(app.run_script(&[], launch), "fine\n");
+            app.settle();
+        }
+        assert!(cache::shared_classes(&app.sandbox.path("loaded.log")).contains("\nProbe\n"));
+    }
+}
+
+#[test]
+#[ignore = "needs gcc: run scripts/test"]
+fn another_jvm_gets_no_option_of_hotspots() {
+    let app = Warm::pack(Jdk::newest(), &[]);
+    let source = "#include <stdio.h>\nstruct option { char *text; void *extra; }; struct args { int version, count; struct option *options; };
+        int JNI_GetDefaultJavaVMInitArgs(void *args) { return -1; }
+        int JNI_CreateJavaVM(void *vm, void *env, struct args *args) { for (int i = 0; i < args->count; i++) puts(args->options[i].text); return -1; }";
+    app.sandbox.write("other.c", source);
+    let libjvm = "dist/probe/jre/lib/server/libjvm.so";
+    fs::remove_file(app.sandbox.path(libjvm)).unwrap();
+    app.sandbox.command("gcc").args(["-shared", "-fPIC", "other.c", "-o", libjvm]).run().ok();
+    let options = app.command().run().stdout;
+    assert!(options.contains("-Djava.class.path=") && !options.contains("-X"), "{options}");
+}
+
+#[test]
+fn a_child_jvm_of_any_version_takes_the_apps_input_arguments() {
+    let app = Warm::pack(Jdk::newest(), &[]);
+    for _ in ["recording", "warm"] {
+        let options = app.command().arg("options").run().ok();
+        for jdk in Jdk::since(8) {
+            let mut child = app.sandbox.command(jdk.tool("java"));
+            assert_eq!(child.args(options.lines()).args(["-jar", app.sandbox.hello()]).run().ok(), "Hello, world!\n");
+        }
+        assert!(!options.contains("-X"), "{options}");
+        app.settle();
+    }
+}
+
+#[test]
+#[ignore = "needs root, for namespaces: run scripts/test"]
+fn an_app_whose_builder_always_dies_with_it_still_warms() {
+    let app = Warm::pack(Jdk::newest(), &[]);
+    // When process 1 of a namespace ends, the kernel kills all the others.
+    let namespace = ["unshare", "--pid", "--fork", "--mount-proc"];
+    for _ in 0..4 {
+        let launch = "PROBE_OPTS=-Xlog:class+load:file=loaded.log \"$0\" args fine; true";
+        assert_eq!(app.run_script(&namespace, launch), "fine\n");
+        assert!(app.recordings() <= 2);
+    }
+    assert!(cache::shared_classes(&app.sandbox.path("loaded.log")).contains("\nProbe\n"));
+    assert_eq!((app.archives().len(), app.recordings()), (1, 0));
+}
+
+#[test]
+#[ignore = "needs root, for namespaces: run scripts/test"]
+fn no_zombie_is_left_where_process_1_collects_none() {
+    let app = Warm::pack(Jdk::newest(), &[]);
+    let launches = "for i in 1 2; do \"$0\" args fine; done; ps -e -o comm= | grep -c probe";
+    // The shell becomes `cat`, which ends when the launches close the pipe.
+    let script = format!("mkfifo pipe; (sleep 0.2; {launches}) > pipe & exec cat pipe");
+    assert_eq!(app.run_script(&["unshare", "--pid", "--fork", "--mount-proc"], &script), "fine\nfine\n0\n");
+    assert_eq!(app.archives().len(), 1);
+}
+
+#[test]
+fn a_limit_on_the_size_of_files_does_not_stop_the_app() {
+    let app = Warm::pack(Jdk::newest(), &["--single-instance"]);
+    for blocks in [0, 8] {
+        let script = format!("ulimit -f {blocks}; PROBE_OPTS=-XX:-UsePerfData \"$0\" args fine");
+        assert_eq!(app.run_script(&[], &script), "fine\n");
+        app.settle();
+    }
+}
+
+#[test]
+#[ignore = "needs root, for mounts: run scripts/test"]
+fn no_archive_is_built_where_a_memory_limit_leaves_no_room() {
+    let app = Warm::pack(Jdk::newest(), &[]);
+    // The files of a control group stand in for a real one, which not every test machine can make.
+    let launch_with = |megabytes: u64| {
+        let script = format!(
+            "mount -t tmpfs none /sys/fs/cgroup && cd /sys/fs/cgroup && mkdir memory && \
+             echo {} | tee memory.max > memory/memory.limit_in_bytes && \
+             echo 50000000 | tee memory.current > memory/memory.usage_in_bytes && \
+             PROBE_OPTS=-XX:-UseContainerSupport \"$0\" args fine",
+            megabytes << 20
+        );
+        assert_eq!(app.run_script(&["unshare", "--mount"], &script), "fine\n");
+        app.settle();
+    };
+    launch_with(200);
+    assert_eq!((app.archives().len(), app.recordings()), (0, 0));
+    fs::remove_dir_all(app.sandbox.path("home/.cache")).unwrap();
+    launch_with(2000);
+    assert_eq!(app.archives().len(), 1);
 }
 
 #[test]
@@ -239,18 +354,7 @@ fn a_full_or_read_only_cache_and_process_1_just_start() {
         let app = Warm::pack(jdk, &[]);
         fs::create_dir_all(app.sandbox.path("home/.cache")).unwrap();
         let in_namespace = |options: &[&str], script: &str| {
-            let mut command = app.sandbox.command("unshare");
-            let run = command
-                .env_remove("RPACK_STARTUP_CACHE")
-                .args(options)
-                .args(["sh", "-c", script])
-                .arg(&app.launcher)
-                .run();
-            assert_eq!(
-                (run.status, run.stdout.replace("fine\n", ""), run.stderr.as_str()),
-                (0, String::new(), ""),
-                "{script}"
-            );
+            assert_eq!(app.run_script(&[&["unshare"], options].concat(), script).replace("fine\n", ""), "", "{script}");
         };
         for mount_options in ["ro", "size=16k", "size=1m"] {
             in_namespace(

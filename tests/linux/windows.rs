@@ -1,17 +1,30 @@
 //! Windows apps, under Wine.
 
 use std::fs;
+use std::process::Command;
 
 use object::Object;
 
 use super::graphical::SWING_SET;
 use super::real_apps;
 use crate::launcher::assert_same_behaviour;
+use crate::support::cache::wait_for_builders;
 use crate::support::servers::{Background, Wine};
 use crate::support::{Jar, Jdk, Packed, Runnable, Sandbox, args, contains, files_in, toolbox, wait_until, write_icon};
 
+/// The Windows JDKs that the Wine at hand can run, oldest first. `scripts/test` names them.
+fn jdks() -> Vec<Jdk> {
+    let releases = std::env::var("RPACK_TEST_WINDOWS_JAVA").unwrap_or("17,21".into());
+    releases.split(',').map(|feature| Jdk::named("windows-x64", feature.parse().unwrap())).collect()
+}
+
 fn jdk() -> Jdk {
-    Jdk::named("windows-x64", 21)
+    jdks().pop().unwrap()
+}
+
+/// Built from `fixtures/windows_helpers.c` by `scripts/test`.
+fn helper(name: &str) -> std::path::PathBuf {
+    toolbox("windows-helpers").join(name)
 }
 
 pub fn pack(sandbox: &Sandbox, options: &[&str]) -> Vec<Packed> {
@@ -41,11 +54,103 @@ fn the_app_behaves_as_under_java_exe() {
     app.line();
     app.signal("INT");
     assert_eq!(app.finish().stdout, "ready\nhook\n");
+}
 
-    let moved = sandbox.path("中文 ığ 😀");
-    fs::rename(&packed.path, &moved).unwrap();
-    let run = wine.command(&sandbox, moved.join("probe.exe")).args(["args", "中ı😀"]).run();
-    assert_eq!(run.ok(), "<4e2d><131><d83d><de00>\n");
+#[test]
+#[ignore = "needs Wine: run scripts/test"]
+fn text_is_read_and_written_as_under_java_exe_from_any_folder() {
+    let (sandbox, wine) = (Sandbox::new(), Wine::start());
+    sandbox.write("legacy.txt", b"\xe9");
+    let text = |command: &mut Command| {
+        command.args(["text", "legacy.txt"]).output().unwrap().stdout.escape_ascii().to_string()
+    };
+    for jdk in jdks() {
+        let expected = text(wine.command(&sandbox, jdk.tool("java.exe")).args(["-jar", sandbox.probe()]));
+        assert!(expected.ends_with(r"Cp1252\r\n\xe9\r\n"), "{expected}");
+        let mut home = sandbox.pack(args!["probe.jar", "--jdk", jdk.home]).path;
+        for folder in ["José", "中文 ığ 😀"].map(|name| sandbox.path(format!("{name} {}", jdk.feature))) {
+            fs::rename(&home, &folder).unwrap();
+            home = folder;
+            let app = || wine.command(&sandbox, home.join("probe.exe"));
+            assert_eq!(text(&mut app()), expected, "{}", home.display());
+            assert_eq!(app().args(["args", "中ı😀"]).run().ok(), "<4e2d><131><d83d><de00>\n");
+            assert_eq!(app().args(["exit", "42"]).run().status, 42);
+            assert!(!app().arg("env").run().ok().contains("_RPACK"));
+        }
+    }
+    let with_option = &pack(&sandbox, &["probe.jar", "--gui", "--jvm-option", "-Dname=中"])[0];
+    assert_eq!(wine.command(&sandbox, &with_option.launcher).args(["property", "name"]).run().ok(), "<4e2d>\n");
+}
+
+#[test]
+#[ignore = "needs Wine: run scripts/test"]
+fn an_app_on_a_share_gets_plain_paths() {
+    let (sandbox, wine) = (Sandbox::new(), Wine::start());
+    let share = wine.share("server", "apps");
+    for jdk in jdks() {
+        sandbox.pack(args![sandbox.probe(), "--jdk", jdk.home, "-o", share]);
+        let home = r"\\server\apps\probe-windows-x64";
+        let run = wine
+            .command(&sandbox, format!(r"{home}\probe.exe"))
+            .args(["property", "java.home", "java.class.path"])
+            .run();
+        assert_eq!(run.ok(), format!("{home}\\jre\n{home}\\lib\\probe.jar\n"));
+    }
+}
+
+#[test]
+#[ignore = "needs Wine: run scripts/test"]
+fn the_runtimes_dlls_load_with_no_search_path_that_children_would_inherit() {
+    let (sandbox, wine) = (Sandbox::new(), Wine::start());
+    let agent = Jar::default().attribute("Premain-Class", "Probe").save(sandbox.path("agent.jar"));
+    let jar = Jar::with_main("Probe").fixture("Draw").save(sandbox.path("probe.jar"));
+    for jdk in jdks() {
+        let packed = sandbox.pack(args![jar, "--jdk", jdk.home, "--add-launcher", "draw=Draw"]);
+        assert!(!contains(&fs::read(&packed.launcher).unwrap(), "SetDllDirectory"));
+        let mut with_agent = wine.command(&sandbox, &packed.launcher);
+        with_agent.env("PROBE_OPTS", format!("-javaagent:{}", Wine::path(&agent))).args(["property", "agent"]);
+        assert_eq!(with_agent.run().ok(), "ran\n");
+        assert_eq!(wine.command(&sandbox, packed.path.join("draw.exe")).run().ok(), "drawn\n");
+    }
+}
+
+#[test]
+#[ignore = "needs Wine: run scripts/test"]
+fn a_single_file_loads_no_dll_from_beside_it_and_waits_for_a_scanner() {
+    let (sandbox, wine) = (Sandbox::new(), Wine::start());
+    let options = [sandbox.probe(), "--format", "single", "--identifier", "downloaded"];
+    let single = pack(&sandbox, &options).remove(0).launcher;
+    for name in ["version.dll", "winmm.dll", "vcruntime140.dll", "msvcp140.dll", "java.dll", "planted.dll"] {
+        fs::copy(helper("planted.dll"), single.with_file_name(name)).unwrap();
+    }
+    // Wine takes its own system DLLs first unless it is told to search as Windows does.
+    let launch = |single: &std::path::Path| {
+        let mut command = wine.command(&sandbox, single);
+        command.env("WINEDLLOVERRIDES", "version,winmm=n,b");
+        command
+    };
+    launch(&single).args(["library", "planted"]).run().fails(1, "UnsatisfiedLinkError");
+    assert_eq!(launch(&single).arg("stdin").run_with_input(b"a").ok(), "97 ");
+    let mut app = Background::start(launch(&single).arg("wait"));
+    app.line();
+    drop(app);
+    wait_until("the app has ended with the file that was started", || !is_any_file_mapped("single-v2/downloaded"));
+
+    let home = launch(&single).args(["property", "rpack.app.home"]).run().ok();
+    let old_jar = format!(r"{}\lib\probe.jar", home.trim());
+    let mut scanner = Background::start(wine.command(&sandbox, helper("holder.exe")).args(["scanner", &old_jar]));
+    assert_eq!(scanner.line(), "held");
+    let newer = pack(&sandbox, &[&options[..], &["--app-version", "2"]].concat()).remove(0).launcher;
+    let mut upgrade = Background::start(launch(&newer).args(["property", "rpack.app.version"]));
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    scanner.finish();
+    assert_eq!(upgrade.finish().ok(), "2\n");
+}
+
+/// Whether any process runs a program, or has loaded a library, with this text in its path.
+fn is_any_file_mapped(part: &str) -> bool {
+    let maps = |process: fs::DirEntry| fs::read(process.path().join("maps")).unwrap_or_default();
+    fs::read_dir("/proc").unwrap().flatten().any(|process| contains(&maps(process), part))
 }
 
 #[test]
@@ -99,7 +204,9 @@ fn the_exe_has_its_resources_and_needs_nothing_that_windows_lacks() {
     for (name, subsystem) in [("hello.exe", 2), ("hello-console.exe", 3)] {
         let bytes = fs::read(app.join(name)).unwrap();
         assert_eq!(bytes[usize::from(bytes[0x3c]) + 92], subsystem);
-        assert!(contains(&bytes, "PerMonitorV2") && contains(&bytes, b"\x89PNG"));
+        assert!(
+            !contains(&bytes, "activeCodePage") && contains(&bytes, "PerMonitorV2") && contains(&bytes, b"\x89PNG")
+        );
         assert!(contains(&bytes, "Ünï & Co".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()));
     }
 }
@@ -142,7 +249,7 @@ fn a_windowed_app_that_fails_shows_and_logs_why() {
 
 #[test]
 #[ignore = "needs Wine: run scripts/test"]
-fn the_app_warms_itself_without_holding_its_files() {
+fn the_app_warms_itself_with_no_copy_of_a_program_and_gives_way_to_an_installer() {
     let (sandbox, wine) = (Sandbox::new(), Wine::start());
     let packed = &pack(&sandbox, &[sandbox.probe(), "--identifier", "warm", "--single-instance"])[0];
     let command = || {
@@ -154,17 +261,23 @@ fn the_app_warms_itself_without_holding_its_files() {
     first.line();
     assert_eq!(command().arg("中").run().ok(), "");
     assert!(first.line().starts_with("again [<4e2d>] in rpack-test-"));
+    let mut installer = Background::start(wine.command(&sandbox, helper("holder.exe")).arg("installer"));
+    assert_eq!(installer.line(), "held");
     drop(first);
+    wait_for_builders(&sandbox);
+    let cached = |extension: &str| {
+        let files = files_in(&wine.profile("AppData/Local/rpack/startup-v1"));
+        files.iter().filter(|file| file.starts_with("warm-") && file.ends_with(extension)).count()
+    };
+    assert_eq!((cached(".jsa"), is_any_file_mapped(packed.path.to_str().unwrap())), (0, false));
 
-    let cache = wine.profile("AppData/Local/rpack/startup-v1");
-    wait_until("the builder's JVM has started", || files_in(&cache).iter().any(|file| file.ends_with("dump.log")));
-    let maps: String =
-        sandbox.names_in("/proc").iter().filter_map(|id| fs::read_to_string(format!("/proc/{id}/maps")).ok()).collect();
-    assert!(!maps.contains(packed.path.to_str().unwrap()));
+    installer.finish();
+    command().args(["args", "fine"]).run().ok();
     wait_until("there is an archive", || {
-        files_in(&cache).iter().any(|file| file.ends_with("checked"))
-            && !files_in(&cache).iter().any(|file| file.contains("scratch"))
+        assert_eq!(cached(".exe") + cached(".dll"), 0);
+        cached("checked") == 1
     });
+    wait_for_builders(&sandbox);
     assert_eq!(
         command().arg("location").stderr(std::process::Stdio::null()).run().ok(),
         format!("file:/Z:{}/lib/probe.jar\n", packed.path.display())

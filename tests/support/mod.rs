@@ -2,6 +2,8 @@
 #![allow(dead_code, reason = "each host runs only some of the tests")]
 
 #[cfg(target_os = "linux")]
+pub mod cache;
+#[cfg(target_os = "linux")]
 pub mod http;
 mod jar;
 mod jdks;
@@ -199,6 +201,7 @@ impl Sandbox {
         let mut settings = insta::Settings::clone_current();
         settings.add_filter(&format!(r"Java {}(\.\d+)*", Jdk::newest().feature), "Java <version>");
         settings.add_filter(r" *\d+\.\d+ (MB|s)\b", " <number> $1");
+        settings.add_filter(r", \d+ modules?\b", ", <number> modules");
         settings.add_filter(r", needs glibc [\d.]+|\.exe\b", "");
         settings.add_filter(r"(?m)(^note:|MB,) (linux|windows|macos)-\w+", "$1 <host>");
         settings.add_filter(r"\b(out|tool|taken)\\", "$1/");

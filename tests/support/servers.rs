@@ -176,6 +176,13 @@ impl Wine {
         users.into_iter().find(|user| !user.ends_with("Public")).unwrap().join(relative)
     }
 
+    /// Makes the share `\\server\name`, and returns its folder.
+    pub fn share(&self, server: &str, name: &str) -> PathBuf {
+        let folder = Self::prefix().join("dosdevices/unc").join(server).join(name);
+        std::fs::create_dir_all(&folder).unwrap();
+        folder
+    }
+
     pub fn path(path: &Path) -> String {
         format!("Z:{}", path.display()).replace('/', "\\")
     }

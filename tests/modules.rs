@@ -1,15 +1,22 @@
 //! The right modules, with no flags.
 
+mod bytecode;
+mod call_graph;
+mod dead_ends;
 mod outside_tools;
+mod reach;
 
 use rpack::jdk::home::Home;
 use rpack::modules::rules::RULES;
 
 use crate::support::{Jar, Jdk, Runnable, Sandbox, args, toolbox};
 
-const FEATURES: [&str; 14] = [
+const FEATURES: [&str; 17] = [
     "Printf",
     "Dates",
+    "Statistics",
+    "Summarizing",
+    "ImageContent",
     "Ebcdic",
     "Decode",
     "ZipFileSystem",
@@ -25,6 +32,7 @@ const FEATURES: [&str; 14] = [
 ];
 
 fn assert_as_on_full_jdk(sandbox: &Sandbox, jdk: &Jdk, jar: Jar) {
+    let jar = jar.entry("image.png", b"\x89PNG\r\n\x1a\n");
     let (jar, german) = (jar.save(sandbox.path("app.jar")), "-Duser.language=de -Duser.country=DE");
     let packed = sandbox.pack(args![jar, "--jdk", jdk.home]);
     let expected = sandbox.command(jdk.tool("java")).args(german.split(' ')).arg("-jar").arg(jar).run();
@@ -63,9 +71,16 @@ fn newer_features_work_as_on_the_full_jdk() {
 
 #[test]
 fn every_provider_of_every_jdk_has_a_rule() {
-    let others = std::fs::read_dir(toolbox("jdks")).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut folders: Vec<_> = Jdk::since(11).map(|jdk| jdk.home.clone()).collect();
+    // Other platforms have providers of their own.
+    for entry in std::fs::read_dir(toolbox("jdks")).into_iter().flatten().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        if ["linux-arm64-", "macos-", "windows-"].iter().any(|platform| name.starts_with(platform)) {
+            folders.push(entry.path());
+        }
+    }
     let mut providers = 0;
-    for folder in others.chain([Jdk::newest().home.clone()]) {
+    for folder in folders {
         for (name, module) in rpack::jdk::Jdk::open(Home::at(&folder).unwrap(), &[]).unwrap().modules {
             for service in module.info.provides.iter().map(|provides| &provides.service) {
                 let covers = |rule: &rpack::modules::rules::Rule| {
@@ -140,6 +155,7 @@ fn every_way_of_naming_a_module_counts() {
         assert!(reasons.get(module).is_some_and(|given| given.contains(reason)), "{module}: {reasons:#?}");
     }
     assert!(!reasons(&sandbox, versioned(99), &[]).contains_key("java.naming"));
+    assert!(!reasons(&sandbox, Jar::with_main("OwnContent"), &[]).contains_key("java.desktop"));
 }
 
 #[test]

@@ -47,26 +47,34 @@ impl fmt::Display for Place {
     }
 }
 
+/// How the name of a JDK class begins, and the name of a method of it.
+pub type MethodName = (&'static str, &'static str);
+
 /// Texts that are worth noting though they name no class, such as `printf`.
 pub struct Words {
     words: FxHashSet<&'static [u8]>,
+    /// These are noted only where a class really calls them, as other classes have methods of the same names.
+    methods: Vec<MethodName>,
     /// For each first byte, a bit for each length. It spares hashing nearly every text.
-    shapes: [u64; 256],
+    lengths: [u64; 256],
 }
 
 impl Words {
-    pub fn new(words: impl Iterator<Item = &'static str>) -> Self {
-        let words: FxHashSet<&[u8]> = words.map(str::as_bytes).collect();
-        let mut shapes = [0; 256];
+    pub fn new(words: Vec<&'static str>, methods: Vec<MethodName>) -> Self {
+        let method_names = methods.iter().map(|(_, name)| *name);
+        let words: FxHashSet<&[u8]> = words.into_iter().chain(method_names).map(str::as_bytes).collect();
+        let mut lengths = [0; 256];
         for word in &words {
-            shapes[usize::from(word[0])] |= 1 << (word.len() % 64);
+            lengths[usize::from(word[0])] |= 1 << (word.len() % 64);
         }
-        Self { words, shapes }
+        Self { words, methods, lengths }
     }
 
     fn find(&self, text: &[u8]) -> Option<&'static [u8]> {
-        let may_be_one = self.shapes[usize::from(*text.first()?)] & (1 << (text.len() % 64)) != 0;
-        may_be_one.then(|| self.words.get(text).copied())?
+        if self.lengths[usize::from(*text.first()?)] & (1 << (text.len() % 64)) == 0 {
+            return None;
+        }
+        self.words.get(text).copied()
     }
 }
 
@@ -77,6 +85,7 @@ pub struct Mentions {
     /// Dotted texts that look like a class name, and may as well be a property's.
     pub possible_classes: FxHashMap<Box<[u8]>, Place>,
     pub words: FxHashMap<&'static [u8], Place>,
+    pub methods: FxHashMap<MethodName, Place>,
     /// What may be asked of `ToolProvider`: the tools that a class names beside it, or else any.
     pub tools: FxHashMap<&'static str, Place>,
 }
@@ -92,6 +101,7 @@ impl Mentions {
             let text = &bytes[range];
             if let Some(word) = words.find(text) {
                 self.words.entry(word).or_insert_with(place);
+                self.add_calls(word, class, words, place);
             }
             if text.len() < 8 {
                 continue;
@@ -105,6 +115,17 @@ impl Mentions {
                 }
             } else {
                 self.add_dotted(text, place);
+            }
+        }
+    }
+
+    fn add_calls(&mut self, word: &[u8], class: &ClassFile<'_>, words: &Words, place: &impl Fn() -> Place) {
+        for &(owner, name) in &words.methods {
+            if name.as_bytes() == word
+                && !self.methods.contains_key(&(owner, name))
+                && class.used_members().any(|(used_owner, used, _)| used == name && used_owner.starts_with(owner))
+            {
+                self.methods.insert((owner, name), place());
             }
         }
     }
@@ -155,6 +176,7 @@ impl Mentions {
         merge(&mut self.classes, later.classes);
         merge(&mut self.possible_classes, later.possible_classes);
         merge(&mut self.words, later.words);
+        merge(&mut self.methods, later.methods);
         merge(&mut self.tools, later.tools);
     }
 }

@@ -29,9 +29,16 @@ fn triggers() -> impl Iterator<Item = Trigger> {
 }
 
 pub fn interests() -> Interests {
-    let words = triggers().filter_map(|trigger| if let Trigger::Word(word) = trigger { Some(word) } else { None });
-    let markers = triggers().filter_map(|trigger| if let Trigger::Entry(entry) = trigger { Some(entry) } else { None });
-    Interests { words: Words::new(words), markers: markers.collect() }
+    let (mut words, mut methods, mut markers) = (Vec::new(), Vec::new(), Vec::new());
+    for trigger in triggers() {
+        match trigger {
+            Trigger::Word(word) => words.push(word),
+            Trigger::Method(class, name) => methods.push((class, name)),
+            Trigger::Entry(entry) => markers.push(entry),
+            _ => {}
+        }
+    }
+    Interests { words: Words::new(words, methods), markers }
 }
 
 struct Selector<'a> {
@@ -265,6 +272,10 @@ impl Selector<'_> {
             }
             Trigger::Word(word) => {
                 self.mentions.words.get(word.as_bytes()).map(|place| format!("{place} uses `{word}`"))
+            }
+            Trigger::Method(class, name) => {
+                let place = self.mentions.methods.get(&(class, name))?;
+                Some(format!("{place} calls `{name}` of {}", class.trim_end_matches('/').replace('/', ".")))
             }
             Trigger::Entry(entry) => self.app.findings.markers.get(entry).map(|place| format!("the app has {place}")),
             Trigger::Module(module) => self.chosen.contains_key(module).then(|| format!("the runtime has {module}")),

@@ -1,9 +1,9 @@
 //! The modules that no class names: service providers, and those that options bring in.
 //!
-//! Every provider in a JDK has a row here, or a test fails. In doubt a rule includes its module:
-//! right comes before small.
+//! Every provider in a JDK has a row here, and every public method that reaches one has a trigger, or a
+//! test fails. In doubt a rule includes its module: right comes before small.
 
-use Trigger::{Class, Entry, Module, Option, SignedJar, Tool, Word};
+use Trigger::{Class, Entry, Method, Module, Option, SignedJar, Tool, Word};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Trigger {
@@ -11,6 +11,8 @@ pub enum Trigger {
     Class(&'static str),
     /// A class of the app has this very text among its constants: a method's name, a descriptor or a string.
     Word(&'static str),
+    /// The app calls a method of the second name, on a JDK class whose name begins with the first.
+    Method(&'static str, &'static str),
     /// The app may ask `java.util.spi.ToolProvider` for this tool.
     Tool(&'static str),
     /// A jar of the app has this entry.
@@ -98,6 +100,22 @@ pub const RULES: &[Rule] = &[
             Class("java/util/Scanner"),
             Class("java/util/SimpleTimeZone"),
             Class("java/util/TimeZone"),
+            // Their `toString` formats numbers. An app can get one without naming its class.
+            Class("java/util/DoubleSummaryStatistics"),
+            Class("java/util/IntSummaryStatistics"),
+            Class("java/util/LongSummaryStatistics"),
+            Method("java/util/stream/Collectors", "summarizingDouble"),
+            Method("java/util/stream/Collectors", "summarizingInt"),
+            Method("java/util/stream/Collectors", "summarizingLong"),
+            Class("java/lang/classfile/"),
+            Class("java/lang/foreign/"),
+            Class("jdk/incubator/foreign/"),
+            // These format what they are given.
+            Class("java/net/URLPermission"),
+            Class("java/util/FormatProcessor"),
+            Method("com/sun/management/", "dumpThreads"),
+            Method("java/io/Console", "readLine"),
+            Method("java/io/Console", "readPassword"),
             Word("format"),
             Word("formatted"),
             Word("printf"),
@@ -132,6 +150,7 @@ pub const RULES: &[Rule] = &[
             Word("(Ljava/io/OutputStream;ZLjava/lang/String;)V"),
             Word("(Ljava/lang/String;Ljava/lang/String;)V"),
             Option("-Dfile.encoding"),
+            Option("-Dstdin.encoding"),
             Option("-Dstdout.encoding"),
             Option("-Dstderr.encoding"),
             Module("java.datatransfer"),
@@ -193,9 +212,17 @@ pub const RULES: &[Rule] = &[
         services: &["javax.security.auth.spi."],
         triggers: &[&[
             Class("javax/security/auth/login/"),
+            Class("javax/management/remote/"),
+            Module("java.management.rmi"),
             Module("java.security.jgss"),
             Option("-Djava.security.auth."),
         ]],
+    },
+    Rule {
+        modules: &["java.management"],
+        gives: "the login module for password files",
+        services: &["javax.security.auth.spi."],
+        triggers: &[&[Class("javax/security/auth/login/LoginContext")]],
     },
     Rule {
         modules: &["jdk.zipfs"],
@@ -235,13 +262,25 @@ pub const RULES: &[Rule] = &[
         modules: &["jdk.internal.le"],
         gives: "line editing for the console",
         services: &["jdk.internal.io."],
-        triggers: &[&[Class("java/io/Console"), Option("-Djdk.console")]],
+        triggers: &[&[Class("java/io/Console"), Method("java/io/IO", "readln"), Option("-Djdk.console")]],
     },
     Rule {
         modules: &["java.desktop"],
         gives: "the splash screen",
-        services: &["java.net.ContentHandlerFactory", "javax.print.", "javax.sound.", "sun.datatransfer."],
+        services: &["javax.print.", "javax.sound."],
         triggers: &[&[Option("-splash:")]],
+    },
+    Rule {
+        modules: &["java.desktop"],
+        gives: "images and sounds as the content of a URL",
+        services: &["java.net.ContentHandlerFactory"],
+        triggers: &[&[Method("java/net/", "getContent"), Method("javax/net/", "getContent")]],
+    },
+    Rule {
+        modules: &["java.desktop"],
+        gives: "the platform's own data flavours",
+        services: &["sun.datatransfer."],
+        triggers: &[&[Module("java.datatransfer")]],
     },
     Rule {
         modules: &["jdk.accessibility"],
@@ -265,13 +304,13 @@ pub const RULES: &[Rule] = &[
         modules: &["jdk.naming.dns"],
         gives: "DNS look-ups through JNDI",
         services: &["javax.naming.spi."],
-        triggers: &[&[Class("javax/naming/"), Module("java.security.jgss"), Module("java.se")]],
+        triggers: &[&[Class("javax/naming/"), Module("java.security.jgss"), Module("java.sql.rowset")]],
     },
     Rule {
         modules: &["jdk.naming.rmi"],
         gives: "the RMI registry through JNDI",
         services: &["javax.naming.spi."],
-        triggers: &[&[Class("javax/naming/"), Module("java.management.rmi")]],
+        triggers: &[&[Class("javax/naming/"), Module("java.management.rmi"), Module("java.sql.rowset")]],
     },
     Rule {
         modules: &["jdk.management"],
@@ -398,16 +437,9 @@ pub const RULES: &[Rule] = &[
         triggers: &[&[Class("sun/jvmstat/")]],
     },
     Rule {
-        modules: &["java.base", "java.management", "jdk.attach", "jdk.internal.jvmstat", "jdk.jdi"],
+        modules: &["java.base", "jdk.attach", "jdk.internal.jvmstat", "jdk.jdi"],
         gives: "",
-        services: &[
-            "java.nio.file.spi.",
-            "java.util.random.",
-            "javax.security.auth.spi.",
-            "com.sun.tools.attach.",
-            "sun.jvmstat.",
-            "com.sun.jdi.",
-        ],
+        services: &["java.nio.file.spi.", "java.util.random.", "com.sun.tools.attach.", "sun.jvmstat.", "com.sun.jdi."],
         triggers: &[],
     },
 ];

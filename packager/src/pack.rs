@@ -47,7 +47,7 @@ pub fn pack(job: &Job) -> Result<Report> {
     for staged in staged.into_iter().flatten() {
         if let Some((previous, displaced)) = &staged.replaces {
             previous.set_aside(displaced)?;
-            replaced_files.extend(previous.written().iter().map(|file| tree::join(&staged.name, file)));
+            replaced_files.extend(previous.written().map(|file| tree::join(&staged.name, file)));
         }
         folder.publish(&staged.path, &staged.name)?;
         match staged.output {
@@ -157,10 +157,10 @@ impl<'a> Packer<'a> {
                 files.put(link::IMAGE, reused.map_or_else(|| plan.build(compression), Ok)?);
             }
             ui::step(format_args!("linked the runtime for {}", request.target));
-            packages.insert(
-                compression,
-                Package::assemble(self.analysis, icon.as_ref(), files, runtime.needs.clone(), &recipe)?,
-            );
+            let package = Package::assemble(self.analysis, icon.as_ref(), files, runtime.needs.clone(), &recipe)?;
+            // A mistake in `--config` is an error in every format, and not only in those that use it.
+            formats::config::files(&package)?;
+            packages.insert(compression, package);
             ui::step(format_args!("laid out the app for {}", request.target));
         }
 

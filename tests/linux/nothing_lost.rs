@@ -125,3 +125,24 @@ fn a_repack_gives_what_a_fresh_pack_gives() {
         fs::remove_dir_all(fresh).unwrap();
     }
 }
+
+#[test]
+#[ignore = "needs rpack 0.1.0: run scripts/test"]
+fn edited_configuration_stays_in_place_on_a_repack() {
+    let sandbox = Sandbox::new();
+    let files = ["conf/edited.xml", "conf/untouched.xml", "app.ini", "page.html"];
+    let release = |text: &str| files.iter().for_each(|file| drop(sandbox.write(format!("site/{file}"), text)));
+    release("first");
+    let options = [sandbox.hello(), "--include", "site=."];
+    sandbox.released_rpack().args(options).run().ok();
+    for file in ["conf/edited.xml", "app.ini", "page.html"] {
+        sandbox.write(format!("dist/hello/{file}"), "mine");
+    }
+
+    release("second");
+    let run = sandbox.try_pack(options.into_iter().chain(["--config", "app.ini"]));
+    run.fails(0, "warning: kept the edited dist/hello/conf/edited.xml, so it lacks what is new in");
+    assert_eq!(files.map(|file| sandbox.read(format!("dist/hello/{file}"))), ["mine", "second", "mine", "second"]);
+    assert_eq!(sandbox.names_in("dist/hello.edited-1"), ["page.html"]);
+    sandbox.try_pack(["hello.jar", "--format", "zip", "--config", "typo.ini"]).fails(2, "names nothing in the app");
+}

@@ -10,6 +10,7 @@ use rpack_stub::retry::while_held;
 use walkdir::WalkDir;
 
 use crate::error::fail;
+use crate::formats::config;
 use crate::layout::inventory::{self, Inventory};
 use crate::layout::{Package, bundle};
 use crate::tree::{self, Content, Tree};
@@ -23,8 +24,8 @@ const EDITED: &str = ".edited-";
 pub struct Previous {
     root: PathBuf,
     recipe: String,
-    /// All files that rpack wrote.
-    written: Vec<String>,
+    /// All files that rpack wrote, with the digests that they had.
+    written: BTreeMap<String, Option<String>>,
     /// The files that are as rpack wrote them.
     intact: BTreeMap<String, Content>,
     edited: BTreeSet<PathBuf>,
@@ -70,7 +71,6 @@ impl Previous {
                   "move it away, or choose another folder with -o or another --name");
         };
         previous.recipe = inventory.recipe;
-        previous.written = inventory.digests.keys().cloned().collect();
 
         let mut listed = Vec::new();
         for entry in WalkDir::new(root).min_depth(1) {
@@ -99,11 +99,12 @@ impl Previous {
                 Err(path) => drop(previous.edited.insert(path)),
             }
         }
+        previous.written = inventory.digests;
         Ok(previous)
     }
 
-    pub fn written(&self) -> &[String] {
-        &self.written
+    pub fn written(&self) -> impl Iterator<Item = &String> {
+        self.written.keys()
     }
 
     /// Refuses to replace the folder if the app is to be made from files in it.
@@ -124,9 +125,6 @@ impl Previous {
 
     /// Fills the empty folder `staged`. Returns the user's files that have no place in the new app.
     pub fn stage(&self, package: &Package<'_>, staged: &Path) -> Result<Vec<PathBuf>> {
-        let is_options_file = |path: &Path| {
-            package.launchers.iter().any(|launcher| Path::new(&launcher.settings.options_file_name()) == path)
-        };
         package.tree.save(staged, |path, file, destination| {
             let is_same =
                 |old: &Content| old.digest().ok().zip(file.content.digest().ok()).is_some_and(|(old, new)| old == new);
@@ -136,26 +134,44 @@ impl Previous {
                 && fs_err::hard_link(self.root.join(path), destination).is_ok()
         })?;
 
+        let config_files = config::files(package)?;
         let mut displaced = Vec::new();
         for path in self.added.iter().chain(&self.edited) {
-            let destination = staged.join(path);
-            if is_options_file(path) && destination.is_file() {
-                while_held(|| fs_err::remove_file(&destination))?;
-            }
-            // A bundle's seal allows no other file.
-            let belongs = !package.shape.is_bundle && (self.added.contains(path) || is_options_file(path));
-            if self.root.join(path).is_dir() && destination.is_dir() {
+            let (old, new) = (self.root.join(path), staged.join(path));
+            if old.is_dir() && new.is_dir() {
                 continue;
-            } else if belongs
-                && destination.symlink_metadata().is_err()
-                && carry(&self.root.join(path), &destination).is_ok()
-            {
-                ui::note(format_args!("kept {}, which is not from rpack", self.root.join(path).display()));
+            }
+            let name = tree::portable(path).unwrap_or_default();
+            let is_config = config_files.contains(&name);
+            // A bundle's seal allows no other file.
+            if package.shape.is_bundle || !(is_config || self.added.contains(path)) {
+                displaced.push(path.clone());
+            } else if is_config && old.is_file() {
+                while_held(|| fs_err::remove_file(&new))?;
+                carry(&old, &new)?;
+                self.tell_of_kept_edit(&name, &package.tree.files[&name].content)?;
+            } else if new.symlink_metadata().is_err() && carry(&old, &new).is_ok() {
+                ui::note(format_args!("kept {}, which is not from rpack", old.display()));
             } else {
                 displaced.push(path.clone());
             }
         }
         Ok(displaced)
+    }
+
+    /// `packed` is what the file would have held.
+    fn tell_of_kept_edit(&self, name: &str, packed: &Content) -> Result<()> {
+        let path = self.root.join(name);
+        let is_as_before = self.written.get(name).and_then(Option::as_deref) == Some(packed.digest()?);
+        match packed.disk_path() {
+            Some(source) if !is_as_before => ui::warn(format_args!(
+                "kept the edited {}, so it lacks what is new in {}; remove it to get that",
+                path.display(),
+                source.display()
+            )),
+            _ => ui::note(format_args!("kept {}, which was edited", path.display())),
+        }
+        Ok(())
     }
 
     /// Saves files of the old app in a new folder beside it.

@@ -114,6 +114,8 @@ impl<'a> Package<'a> {
             Self { request, about, icon, shape, tree, main_code, launchers: Vec::new(), needs, signed_files: None };
 
         package.add_launchers(analysis)?;
+        let twin = executable::utf8_twin(&package)?;
+        package.tree.graft("", twin)?;
         if package.shape.is_bundle {
             bundle::add(&mut package)?;
         } else if os == Os::Linux {

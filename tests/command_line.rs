@@ -12,7 +12,7 @@ fn a_jar_becomes_an_app_that_runs_from_anywhere() {
     sandbox.assert_snapshot("summary", &(run.stderr + &run.stdout));
     let launcher = format!("tool{}", std::env::consts::EXE_SUFFIX);
     assert_eq!(sandbox.names_in("out/tool"), ["jre", "lib", &launcher, "tool.vmoptions"]);
-    for file in ["lib/tool-1.2.0-all.jar", "jre/lib/jvm.cfg", "jre/release", "jre/legal/java.base/aes.md"] {
+    for file in ["lib/tool-1.2.0-all.jar", "jre/lib/jvm.cfg", "jre/release", "jre/legal/java.base/unicode.md"] {
         assert!(sandbox.path("out/tool").join(file).is_file(), "{file}");
     }
 

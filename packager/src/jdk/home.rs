@@ -46,7 +46,8 @@ impl Home {
         cache::hold_if_inside(folder);
         let Some(path) = INNER_HOMES.iter().map(|inner| folder.join(inner)).find(|inner| is_runtime(inner)) else {
             let what = if folder.exists() { "is not a JDK or JRE: it has no lib/modules" } else { "does not exist" };
-            fail!("{} {what}", folder.display(); "--jdk takes the folder that holds bin/ and lib/, a downloaded archive, or a version such as 21");
+            fail!("{} {what}", folder.display();
+                  "--jdk takes the folder that holds bin/ and lib/, a downloaded archive, or a version such as 21");
         };
         let home = Self::read(dunce::canonicalize(path)?);
         let home = home.with_context(|| format!("cannot use the JDK in {}", folder.display()));

@@ -238,6 +238,8 @@ mod tests {
         assert_eq!(hash("/java.base/java/lang/Object.class", HASH_SEED), 0x7B31_F51F);
     }
 
+    const PATH: &str = "(META-INF/preview/)?([a-c]/){0,3}[A-Dé]{1,2}(\\.[a-b]{0,2}){0,2}";
+
     fn image_of(paths: &[String]) -> Vec<u8> {
         let resources: Vec<_> =
             paths.iter().map(|path| Stored { module: "m", path, size: path.len(), compressed_size: 0 }).collect();
@@ -260,7 +262,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn every_resource_is_found_and_reads_back(paths in prop::collection::btree_set("(META-INF/preview/)?([a-c]/){0,3}[A-Dé]{1,2}(\\.[a-b]{0,2}){0,2}", 1..200)) {
+        fn every_resource_is_found_and_reads_back(paths in prop::collection::btree_set(PATH, 1..200)) {
             let paths: Vec<String> = paths.into_iter().collect();
             let bytes = image_of(&paths);
             let locations: Vec<u32> = paths.iter().map(|path| look_up(&bytes, &format!("/m/{path}"))).collect();

@@ -39,7 +39,8 @@ pub fn keep<'a>(jdk: &Jdk, module: &'a Module, languages: &[String]) -> Result<(
             .find(|group| group.contains(&language))
             .map_or_else(|| vec![language], |group| group.to_vec());
         if language != "en" && !relatives.iter().any(|code| available.contains(code)) {
-            fail!("the JDK in {} has no data for the locale `{language}`", jdk.home.path.display(); "--locales takes language tags, such as en,de,pt-BR");
+            fail!("the JDK in {} has no data for the locale `{language}`", jdk.home.path.display();
+                  "--locales takes language tags, such as en,de,pt-BR");
         }
         kept.extend(relatives);
         kept.extend(PARENTS.iter().filter(|(child, _)| *child == language).map(|(_, parent)| *parent));

@@ -40,7 +40,8 @@ pub fn carry(runtime: &mut Tree, home: &Home) -> Result<()> {
                     pending.push(format!("bin/{name}"));
                 }
                 None if starts_with_any(&VISUAL_CPP) => {
-                    fail!("{path} of the JDK in {} needs {name}, which neither that JDK nor a clean Windows has", home.path.display();
+                    fail!("{path} of the JDK in {} needs {name}, which neither that JDK nor a clean Windows has",
+                          home.path.display();
                           "copy {name} into the JDK's bin folder, or choose a JDK that has it, such as Temurin")
                 }
                 None => {}

@@ -23,7 +23,8 @@ pack() {
 # msi /i|/x VERSION
 msi() {
     msiexec "$1" "$2.msi" /qn /norestart '/l*v' msi.log && return
-    iconv -f UTF-16 -t UTF-8 msi.log | tail -n 200
+    # The log may be in UTF-16.
+    tr -d '\0' <msi.log | tail -n 200
     return 1
 }
 

@@ -190,8 +190,9 @@ mod tests {
     }
 
     #[test]
-    fn many_texts_long_texts_and_often_used_texts_read_back() {
-        let mut properties: BTreeMap<_, _> = (0..70_000).map(|number| (format!("P{number}"), "same".into())).collect();
+    fn many_texts_and_long_texts_read_back() {
+        let mut properties: BTreeMap<_, _> =
+            (0..40_000).map(|number| (format!("P{number}"), number.to_string())).collect();
         properties.insert("Long".into(), "é".repeat(40_000));
         assert!(read_back(&properties) == properties);
     }

@@ -229,7 +229,8 @@ fn a_modular_app_runs_with_plain_and_automatic_modules() {
         &[("Lib.java", "package lib; public class Lib { public static int one() { return 1; } }")],
     );
     Jar::default().folder(&library).save(sandbox.path("mods/my-lib-1.0.jar"));
-    let main = "package app; public class Main { public static void main(String[] a) { System.out.println(Main.class.getModule() + \" \" + lib.Lib.one()); } }";
+    let main = "package app; public class Main { public static void main(String[] a) { \
+        System.out.println(Main.class.getModule() + \" \" + lib.Lib.one()); } }";
     let sources =
         [("module-info.java", "module my.app { requires my.lib; requires java.prefs; }"), ("app/Main.java", main)];
     let classes = sandbox.compile(Jdk::newest(), &["--release", "11", "-p", "mods"], &sources);

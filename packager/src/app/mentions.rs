@@ -194,7 +194,8 @@ mod tests {
     #[test]
     fn signatures_give_every_class() {
         let mut mentions = Mentions::default();
-        let signature = b"<LEFT:Ljava/sql/Date;K::Ljavax/naming/Name;>(IJ[Ljava/util/Map<TK;+Ljava/awt/Point;>;Lmy/Own;)Ljdk/net/Sockets;";
+        let signature = b"<LEFT:Ljava/sql/Date;K::Ljavax/naming/Name;>\
+            (IJ[Ljava/util/Map<TK;+Ljava/awt/Point;>;Lmy/Own;)Ljdk/net/Sockets;";
         mentions.add_signature(signature, &|| Place { jar: "a.jar".into(), entry: "A.class".into() });
         let mut found: Vec<_> = mentions.classes.keys().map(|name| str::from_utf8(name).unwrap()).collect();
         found.sort_unstable();

@@ -262,7 +262,13 @@ pub const RULES: &[Rule] = &[
         modules: &["jdk.internal.le"],
         gives: "line editing for the console",
         services: &["jdk.internal.io."],
-        triggers: &[&[Class("java/io/Console"), Method("java/io/IO", "readln"), Option("-Djdk.console")]],
+        triggers: &[&[
+            Class("java/io/Console"),
+            Method("java/io/IO", "print"),
+            Method("java/io/IO", "println"),
+            Method("java/io/IO", "readln"),
+            Option("-Djdk.console"),
+        ]],
     },
     Rule {
         modules: &["java.desktop"],
@@ -450,6 +456,7 @@ pub const FOR_OUTSIDE_TOOLS: &[(&str, &str)] = &[
     ("java.instrument", "agents"),
     ("java.logging", "agents"),
     ("jdk.unsupported", "agents"),
+    ("jdk.zipfs", "agents"),
     // Agents send their data over TLS, or serve it themselves.
     ("jdk.crypto.ec", "agents"),
     ("jdk.httpserver", "agents"),

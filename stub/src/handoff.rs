@@ -39,6 +39,7 @@ pub fn to_twin(started_file: &Path, twin: ForTwin) -> EnvChanges {
 }
 
 pub fn take() -> Handoff {
+    os::end_with_stand_in();
     let for_twin = |text: OsString| {
         let record = Record::parse(text.to_str()?).ok()?;
         Some(ForTwin {

@@ -25,6 +25,7 @@ pub mod startup_cache;
 mod task;
 mod trace;
 pub mod windows_args;
+pub mod windows_paths;
 
 pub use failure::Failure;
 

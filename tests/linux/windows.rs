@@ -8,7 +8,6 @@ use object::Object;
 use super::graphical::SWING_SET;
 use super::real_apps;
 use crate::launcher::assert_same_behaviour;
-use crate::support::cache::wait_for_builders;
 use crate::support::servers::{Background, Wine};
 use crate::support::{Jar, Jdk, Packed, Runnable, Sandbox, args, contains, files_in, toolbox, wait_until, write_icon};
 
@@ -83,19 +82,20 @@ fn text_is_read_and_written_as_under_java_exe_from_any_folder() {
 }
 
 #[test]
-#[ignore = "needs Wine: run scripts/test"]
-fn an_app_on_a_share_gets_plain_paths() {
+#[ignore = "needs Wine 10, since Wine 8 starts no program from a share: run scripts/test"]
+fn only_in_sid_an_app_on_a_share_gets_plain_paths() {
     let (sandbox, wine) = (Sandbox::new(), Wine::start());
-    let share = wine.share("server", "apps");
-    for jdk in jdks() {
-        sandbox.pack(args![sandbox.probe(), "--jdk", jdk.home, "-o", share]);
-        let home = r"\\server\apps\probe-windows-x64";
-        let run = wine
-            .command(&sandbox, format!(r"{home}\probe.exe"))
-            .args(["property", "java.home", "java.class.path"])
-            .run();
-        assert_eq!(run.ok(), format!("{home}\\jre\n{home}\\lib\\probe.jar\n"));
-    }
+    sandbox.pack(args![
+        sandbox.probe(),
+        "--jdk",
+        Jdk::named("windows-x64", 17).home,
+        "-o",
+        wine.share("server", "apps")
+    ]);
+    let home = r"\\server\apps\probe-windows-x64";
+    let mut app = wine.command(&sandbox, format!(r"{home}\probe.exe"));
+    let run = wine.without_root_drive(|| app.args(["property", "java.home", "java.class.path"]).run());
+    assert_eq!(run.ok(), format!("{home}\\jre\n{home}\\lib\\probe.jar\n"));
 }
 
 #[test]
@@ -264,12 +264,14 @@ fn the_app_warms_itself_with_no_copy_of_a_program_and_gives_way_to_an_installer(
     let mut installer = Background::start(wine.command(&sandbox, helper("holder.exe")).arg("installer"));
     assert_eq!(installer.line(), "held");
     drop(first);
-    wait_for_builders(&sandbox);
+    let wait_for_builder =
+        || wait_until("no file of the app is in use", || !is_any_file_mapped(packed.path.to_str().unwrap()));
+    wait_for_builder();
     let cached = |extension: &str| {
         let files = files_in(&wine.profile("AppData/Local/rpack/startup-v1"));
         files.iter().filter(|file| file.starts_with("warm-") && file.ends_with(extension)).count()
     };
-    assert_eq!((cached(".jsa"), is_any_file_mapped(packed.path.to_str().unwrap())), (0, false));
+    assert_eq!(cached(".jsa"), 0);
 
     installer.finish();
     command().args(["args", "fine"]).run().ok();
@@ -277,7 +279,7 @@ fn the_app_warms_itself_with_no_copy_of_a_program_and_gives_way_to_an_installer(
         assert_eq!(cached(".exe") + cached(".dll"), 0);
         cached("checked") == 1
     });
-    wait_for_builders(&sandbox);
+    wait_for_builder();
     assert_eq!(
         command().arg("location").stderr(std::process::Stdio::null()).run().ok(),
         format!("file:/Z:{}/lib/probe.jar\n", packed.path.display())

@@ -161,6 +161,8 @@ impl Wine {
     pub fn command(&self, sandbox: &Sandbox, program: impl AsRef<OsStr>) -> Command {
         let mut command = sandbox.command("wine");
         self.configure(&mut command).env_remove("LOCALAPPDATA").env_remove("APPDATA").arg(program);
+        // Wine 10 complains on stderr without it.
+        command.env("XDG_RUNTIME_DIR", sandbox.root());
         // The JVM warns, any number of times, of a call that Wine lacks.
         command.env("JAVA_TOOL_OPTIONS", "-XX:-PrintWarnings");
         command
@@ -181,6 +183,15 @@ impl Wine {
         let folder = Self::prefix().join("dosdevices/unc").join(server).join(name);
         std::fs::create_dir_all(&folder).unwrap();
         folder
+    }
+
+    /// With the drive `Z:`, Wine gives every file a real path on that drive, also a file on a share.
+    pub fn without_root_drive<T>(&self, work: impl FnOnce() -> T) -> T {
+        let drive = Self::prefix().join("dosdevices/z:");
+        std::fs::remove_file(&drive).unwrap();
+        let result = work();
+        std::os::unix::fs::symlink("/", drive).unwrap();
+        result
     }
 
     pub fn path(path: &Path) -> String {

@@ -41,7 +41,6 @@ pub fn build(package: &Package<'_>, name: &str, gui: bool) -> Result<Vec<u8>> {
 
 /// What a Windows app starts in its launcher's place when its folder is beyond the system's code page.
 /// Only a manifest can give a program another code page, so this is a second program.
-#[allow(dead_code)]
 pub fn utf8_twin(package: &Package<'_>) -> Result<Tree> {
     let mut files = Tree::default();
     if package.request.target.os() == Os::Windows && package.launchers[0].settings.java > 8 {

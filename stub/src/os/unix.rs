@@ -246,6 +246,9 @@ pub fn run_in_place(program: &Path, variables: EnvChanges, in_use: Option<&File>
     Err(io::Error::last_os_error())
 }
 
+/// No process stands in for another here.
+pub fn end_with_stand_in() {}
+
 /// Wakes a process when another has put a file into a folder.
 pub struct Doorbell(File);
 

@@ -1,22 +1,28 @@
 //! No process can become another on Windows, so the first starts the second and stands in for it.
 
 use std::fs::File;
-use std::io;
 use std::path::Path;
 use std::ptr::{null, null_mut};
+use std::time::Duration;
+use std::{env, io, process, thread};
 
 use windows_sys::Win32::System::Console::{CTRL_CLOSE_EVENT, SetConsoleCtrlHandler};
-use windows_sys::Win32::System::JobObjects as jobs;
 use windows_sys::Win32::System::Threading as processes;
-use windows_sys::Win32::UI::WindowsAndMessaging::{AllowSetForegroundWindow, GetMessageW, MSG, PostMessageW, WM_NULL};
 
-use super::{command_line, is_windowed, wide};
+use super::desktop::{end_busy_cursor, let_others_come_to_front};
+use super::{command_line, is_windowed, wait_for_exit, wide};
 use crate::os::{EnvChanges, change_env};
+
+/// Holds the id of the process that stands in.
+const STAND_IN: &str = "_RPACK_STAND_IN";
+/// The level of the processes that Windows ends last, so that the child can run its hooks first.
+const LAST_AT_LOG_OFF: u32 = 0x100;
 
 /// Runs `program` with this process's command line and streams, and returns its exit status.
 /// The caller keeps `_in_use` open until then.
 pub fn run_in_place(program: &Path, variables: EnvChanges, _in_use: Option<&File>) -> io::Result<i32> {
     change_env(variables);
+    change_env(vec![(STAND_IN.to_owned(), Some(process::id().to_string().into()))]);
     let path = wide(program);
     let mut line: Vec<u16> = command_line().iter().copied().chain([0]).collect();
     // The twin is a console program, and must not get a console where its user expects none.
@@ -34,14 +40,12 @@ pub fn run_in_place(program: &Path, variables: EnvChanges, _in_use: Option<&File
         if processes::CreateProcessW(path, line, null(), null(), 1, flags, null(), null(), &startup, &mut child) == 0 {
             return Err(io::Error::last_os_error());
         }
-        end_together(&child);
+        processes::SetProcessShutdownParameters(LAST_AT_LOG_OFF, 0);
         SetConsoleCtrlHandler(Some(leave_to_child), 1);
-        AllowSetForegroundWindow(child.dwProcessId);
         processes::ResumeThread(child.hThread);
         if is_windowed() {
-            // Windows shows the busy cursor until a windowed program takes its first message.
-            PostMessageW(null_mut(), WM_NULL, 0, 0);
-            GetMessageW(&mut MSG::default(), null_mut(), 0, 0);
+            let_others_come_to_front();
+            end_busy_cursor();
         }
         processes::WaitForSingleObject(child.hProcess, processes::INFINITE);
         processes::GetExitCodeProcess(child.hProcess, &mut status);
@@ -59,28 +63,22 @@ fn pass_on_streams(startup: &mut processes::STARTUPINFOW) {
     }
 }
 
-/// Ending this process from outside ends the child too, but not the programs that the app has started.
-fn end_together(child: &processes::PROCESS_INFORMATION) {
-    const LAST_AT_LOG_OFF: u32 = 0x100;
-    let mut limits = jobs::JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
-    limits.BasicLimitInformation.LimitFlags =
-        jobs::JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | jobs::JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK;
-    let size = size_of_val(&limits) as u32;
-    // SAFETY: the buffer is the one for this class of information. If a call fails, the later ones
-    // fail too, and the child just runs by itself.
-    unsafe {
-        let job = jobs::CreateJobObjectW(null(), null());
-        jobs::SetInformationJobObject(job, jobs::JobObjectExtendedLimitInformation, (&raw const limits).cast(), size);
-        jobs::AssignProcessToJobObject(job, child.hProcess);
-        processes::SetProcessShutdownParameters(LAST_AT_LOG_OFF, 0);
-    }
+/// In a process that [`run_in_place`] started: ends it when somebody ends the one that stands in for it.
+pub fn end_with_stand_in() {
+    let Some(parent) = env::var(STAND_IN).ok().and_then(|id| id.parse().ok()) else { return };
+    change_env(vec![(STAND_IN.to_owned(), None)]);
+    let _ = thread::Builder::new().spawn(move || {
+        while !wait_for_exit(parent, Duration::from_secs(24 * 60 * 60)) {}
+        // SAFETY: the current process's handle is always valid.
+        unsafe { processes::TerminateProcess(processes::GetCurrentProcess(), 1) };
+    });
 }
 
 /// The child gets each of the console's signals too, and decides what they mean.
 extern "system" fn leave_to_child(signal: u32) -> i32 {
     // After these Windows ends a process as soon as its handler returns, and the child may still run its hooks.
     if signal >= CTRL_CLOSE_EVENT {
-        std::thread::sleep(std::time::Duration::MAX);
+        thread::sleep(Duration::MAX);
     }
     1
 }

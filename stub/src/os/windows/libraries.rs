@@ -1,22 +1,21 @@
 //! Loads the runtime's DLLs. `java.exe` lies beside them, so Windows finds them for it by name.
 //!
 //! `SetDllDirectoryW` would do the same for us, but every program that the app starts would inherit
-//! it. So the few DLLs that others import and that Java does not load first are loaded here.
+//! it. So the few DLLs that others ask for by name and that Java does not load first are loaded here.
 
 use std::fs;
 use std::path::Path;
 
 use libloading::Library;
 use libloading::os::windows::{self as loader, LOAD_WITH_ALTERED_SEARCH_PATH};
-use windows_sys::Win32::UI::Controls::{INITCOMMONCONTROLSEX, InitCommonControlsEx};
+
+use super::desktop::init_common_controls;
 
 /// How the names of the Visual C++ runtime's DLLs begin.
 const VISUAL_CPP: [&str; 4] = ["vcruntime", "msvcp", "msvcr", "concrt"];
 
 pub fn before_loading_libjvm(libraries: &Path) {
-    let controls = INITCOMMONCONTROLSEX { dwSize: size_of::<INITCOMMONCONTROLSEX>() as u32, dwICC: 0 };
-    // SAFETY: the argument outlives the call.
-    unsafe { InitCommonControlsEx(&controls) };
+    init_common_controls();
     for entry in fs::read_dir(libraries).into_iter().flatten().flatten() {
         let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
         if VISUAL_CPP.iter().any(|start| name.starts_with(start)) {
@@ -25,11 +24,12 @@ pub fn before_loading_libjvm(libraries: &Path) {
     }
 }
 
-/// The JVM loads `zip.dll` before `java.dll`, which that imports. An agent's `instrument.dll` imports
-/// `jli.dll`, and an app's own DLL may import `jawt.dll`.
+/// `jimage.dll` asks for `zip.dll` by name, and that imports `java.dll`. An agent's `instrument.dll`
+/// imports `jli.dll`, and an app's own DLL may import `jawt.dll`.
 pub fn after_loading_libjvm(libraries: &Path, needs_jawt: bool) {
-    keep_loaded(&libraries.join("java.dll"));
-    keep_loaded(&libraries.join("jli.dll"));
+    for name in ["java.dll", "zip.dll", "jli.dll"] {
+        keep_loaded(&libraries.join(name));
+    }
     if needs_jawt {
         keep_loaded(&libraries.join("jawt.dll"));
     }

@@ -1,3 +1,4 @@
+mod desktop;
 mod handoff;
 mod libraries;
 
@@ -22,11 +23,9 @@ use windows_sys::Win32::System::JobObjects as jobs;
 use windows_sys::Win32::System::LibraryLoader::GetModuleHandleW;
 use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
 use windows_sys::Win32::System::Threading as processes;
-use windows_sys::Win32::UI::WindowsAndMessaging::{
-    ASFW_ANY, AllowSetForegroundWindow, MB_ICONERROR, MB_SETFOREGROUND, MessageBoxW,
-};
 
-pub use handoff::run_in_place;
+pub use desktop::{let_others_come_to_front, show_dialog};
+pub use handoff::{end_with_stand_in, run_in_place};
 pub use libraries::{after_loading_libjvm, before_loading_libjvm, load_library};
 
 use super::{Argument, EnvChanges, JavaText, change_env, folder_from_env};
@@ -112,16 +111,10 @@ pub fn fits_code_page(text: &OsStr) -> bool {
 
 /// With its links resolved, in the plain form that every Java takes: `C:\app` or `\\server\share\app`.
 pub fn real_path(path: PathBuf) -> PathBuf {
-    // Some virtual disks cannot tell a file's real path.
-    let real = fs::canonicalize(&path).unwrap_or(path);
-    let Some(text) = real.to_str() else { return real };
-    if let Some(on_share) = text.strip_prefix(r"\\?\UNC\") {
-        return format!(r"\\{on_share}").into();
-    }
-    match text.strip_prefix(r"\\?\") {
-        Some(on_drive) if on_drive.get(1..2) == Some(":") => on_drive.into(),
-        _ => real,
-    }
+    let plain = |path: &Path| crate::windows_paths::plain(path.to_str()?).map(PathBuf::from);
+    // Some virtual disks cannot tell a file's real path, or tell one with no plain form.
+    let real = fs::canonicalize(&path).ok().and_then(|real| plain(&real));
+    real.or_else(|| plain(&path)).unwrap_or(path)
 }
 
 /// Windows has no such limit.
@@ -278,12 +271,6 @@ pub fn is_installer_running() -> bool {
     true
 }
 
-/// Windows lets a program come to the front only if the one that the user just started allows it.
-pub fn let_others_come_to_front() {
-    // SAFETY: the call has no preconditions.
-    unsafe { AllowSetForegroundWindow(ASFW_ANY) };
-}
-
 fn memory_status() -> Option<MEMORYSTATUSEX> {
     let mut status = MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
     // SAFETY: the buffer states its own length.
@@ -401,11 +388,6 @@ pub fn send_c_output_to(log: &Path) {
             console::SetStdHandle(standard_handle, callers.map_or(null_mut(), IntoRawHandle::into_raw_handle));
         }
     }
-}
-
-pub fn show_dialog(title: &str, text: &str) {
-    // SAFETY: both strings are terminated.
-    unsafe { MessageBoxW(null_mut(), wide(text).as_ptr(), wide(title).as_ptr(), MB_ICONERROR | MB_SETFOREGROUND) };
 }
 
 /// Whether the error is one that Windows gives while another program has the file open.

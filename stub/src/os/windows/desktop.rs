@@ -1,0 +1,69 @@
+//! The few calls to Windows's user interface. Their DLLs are loaded from System32 when they are needed.
+//! Imports would be resolved before the launcher runs, and partly from the folder that a download lies in.
+
+use std::ptr::null_mut;
+
+use libloading::os::windows::{LOAD_LIBRARY_SEARCH_SYSTEM32, Library};
+use windows_sys::Win32::Foundation::HWND;
+use windows_sys::Win32::UI::Controls::INITCOMMONCONTROLSEX;
+use windows_sys::Win32::UI::WindowsAndMessaging::{ASFW_ANY, MB_ICONERROR, MB_SETFOREGROUND, MSG, WM_NULL};
+
+use super::wide;
+
+/// # Safety
+/// `F` is the type of the function `name`.
+unsafe fn system_function<F: Copy>(dll: &str, name: &str) -> Option<F> {
+    // SAFETY: the DLL is Windows's own, and is never unloaded. The caller vouches for the type.
+    unsafe {
+        let library = Box::leak(Box::new(Library::load_with_flags(dll, LOAD_LIBRARY_SEARCH_SYSTEM32).ok()?));
+        Some(*library.get::<F>(name).ok()?)
+    }
+}
+
+/// As `java.exe` does, so that AWT's dialogs get the current style.
+pub fn init_common_controls() {
+    type Init = unsafe extern "system" fn(*const INITCOMMONCONTROLSEX) -> i32;
+    let controls = INITCOMMONCONTROLSEX { dwSize: size_of::<INITCOMMONCONTROLSEX>() as u32, dwICC: 0 };
+    // SAFETY: the type is that of commctrl.h, and the argument outlives the call.
+    unsafe {
+        if let Some(init) = system_function::<Init>("comctl32.dll", "InitCommonControlsEx") {
+            init(&controls);
+        }
+    }
+}
+
+/// Windows lets a program come to the front only if the one that the user just started allows it.
+pub fn let_others_come_to_front() {
+    type Allow = unsafe extern "system" fn(u32) -> i32;
+    // SAFETY: the type is that of winuser.h.
+    unsafe {
+        if let Some(allow) = system_function::<Allow>("user32.dll", "AllowSetForegroundWindow") {
+            allow(ASFW_ANY);
+        }
+    }
+}
+
+/// Windows shows the busy cursor until a windowed program takes its first message.
+pub fn end_busy_cursor() {
+    type Post = unsafe extern "system" fn(HWND, u32, usize, isize) -> i32;
+    type Get = unsafe extern "system" fn(*mut MSG, HWND, u32, u32) -> i32;
+    // SAFETY: the types are those of winuser.h. With no window, both work on this thread's own queue.
+    unsafe {
+        if let Some(post) = system_function::<Post>("user32.dll", "PostMessageW")
+            && let Some(get) = system_function::<Get>("user32.dll", "GetMessageW")
+            && post(null_mut(), WM_NULL, 0, 0) != 0
+        {
+            get(&mut MSG::default(), null_mut(), 0, 0);
+        }
+    }
+}
+
+pub fn show_dialog(title: &str, text: &str) {
+    type Show = unsafe extern "system" fn(HWND, *const u16, *const u16, u32) -> i32;
+    // SAFETY: the type is that of winuser.h, and both strings are terminated.
+    unsafe {
+        if let Some(show) = system_function::<Show>("user32.dll", "MessageBoxW") {
+            show(null_mut(), wide(text).as_ptr(), wide(title).as_ptr(), MB_ICONERROR | MB_SETFOREGROUND);
+        }
+    }
+}

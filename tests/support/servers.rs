@@ -35,6 +35,13 @@ impl Background {
         self.printed[start..].trim_end().to_owned()
     }
 
+    /// Reads stderr up to the first line that has `text`.
+    #[track_caller]
+    pub fn wait_for_error_line(&mut self, text: &str) {
+        let mut lines = BufReader::new(self.child.stderr.as_mut().unwrap()).lines().map_while(Result::ok);
+        assert!(lines.any(|line| line.contains(text)), "it ended without saying `{text}`");
+    }
+
     pub fn signal(&self, name: &str) {
         Command::new("kill").arg(format!("-{name}")).arg(self.id().to_string()).run().ok();
     }

@@ -29,7 +29,7 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     let mut frames = tempfile::tempfile_in(path.with_file_name(""))?;
     let mut index = Index {
         identifier: package.about.identifier.clone(),
-        main_class: if request.about.identifier.is_some() { String::new() } else { launcher.window_class.clone() },
+        main_class: if request.about.identifier.is_some() { String::new() } else { launcher.main_class.clone() },
         key: String::new(),
         root: package.shape.root(),
         launcher: launcher.path.clone(),

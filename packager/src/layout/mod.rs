@@ -51,6 +51,8 @@ pub struct PlacedLauncher {
     /// As files are named.
     pub name: String,
     pub path: String,
+    /// With dots in its name.
+    pub main_class: String,
     /// The X11 class of the windows that it opens, by which a desktop finds their menu entry.
     pub window_class: String,
     pub gui: bool,
@@ -171,6 +173,7 @@ impl<'a> Package<'a> {
                 title,
                 name,
                 path,
+                main_class: entry_point.class.clone(),
                 window_class: window_class(entry_point),
                 gui: launcher.gui,
                 settings,

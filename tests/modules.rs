@@ -128,7 +128,7 @@ fn every_way_of_naming_a_module_counts() {
             .attribute("Multi-Release", "true")
             .entry(&format!("META-INF/versions/{release}/Naming.class"), Jar::class_bytes("Naming"))
     };
-    let cases: [(Jar, &[&str], &str, &str); 10] = [
+    let cases: [(Jar, &[&str], &str, &str); 11] = [
         (hello().entry("META-INF/services/java.sql.Driver", "my.Driver\n"), &[], "java.sql", "names java.sql.Driver"),
         (
             hello().entry("BOOT-INF/lib/inner.jar", naming.clone()),
@@ -148,6 +148,7 @@ fn every_way_of_naming_a_module_counts() {
             "--add-modules=jdk.httpserver",
         ),
         (hello().entry("META-INF/services/javax.script.ScriptEngineFactory", "my.Engine"), &[], "java.se", "scripts"),
+        (Jar::with_main("ReadsAJdk"), &[], "java.se", "compiles"),
         (Jar::with_main("Window"), &[], "jdk.accessibility", "screen readers"),
     ];
     for (jar, options, module, reason) in cases {

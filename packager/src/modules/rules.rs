@@ -83,6 +83,13 @@ pub const RULES: &[Rule] = &[
         ]],
     },
     Rule {
+        modules: &["java.se"],
+        gives: "all of Java SE, for the code that it compiles or decompiles",
+        services: &[],
+        // Such tools read the classes of a JDK, by default their own, through this jar.
+        triggers: &[&[Word("jrt-fs.jar"), Word("lib/jrt-fs.jar")]],
+    },
+    Rule {
         modules: &["jdk.localedata"],
         gives: "formats and names for locales other than English",
         services: &["sun.util.locale.provider.", "sun.util.resources."],

@@ -116,6 +116,31 @@ fn the_releases_between_long_term_ones_are_no_different() {
     assert_loading_is_as_java([20, 22, 23, 24].map(Jdk::linux).iter());
 }
 
+/// The app has no agent and opens no module, since either would stop the JVM from loading classes early.
+/// Its recording launch uses the plain class, which so gets into the archive.
+#[test]
+fn no_class_is_loaded_before_its_first_use() {
+    let sandbox = Sandbox::new();
+    let target = |text: &str| format!("class Target {{ static String text() {{ return \"{text}\"; }} }}");
+    let main = "public class Main { public static void main(String[] args) throws Exception {
+        byte[] patched = Main.class.getResourceAsStream(\"patched.bin\").readAllBytes();
+        if (args.length == 0) java.lang.invoke.MethodHandles.lookup().defineClass(patched);
+        System.out.println(Target.text().equals(args.length == 0 ? \"patched\" : \"plain\")); } }";
+    let compile = |sources: &[(&str, &str)]| sandbox.compile(Jdk::newest(), &["--release", "11"], sources);
+    let patched = fs::read(compile(&[("Target.java", &target("patched"))]).join("Target.class")).unwrap();
+    Jar::default()
+        .attribute("Main-Class", "Main")
+        .folder(&compile(&[("Main.java", main), ("Target.java", &target("plain"))]))
+        .entry("patched.bin", patched)
+        .save(sandbox.path("app.jar"));
+    for jdk in Jdk::since(11) {
+        let packed = sandbox.pack(args!["app.jar", "--jdk", jdk.home]);
+        let mut java = java_jar(&sandbox, jdk, "", &packed.path);
+        assert_eq!(java.run().ok(), "true\n");
+        assert!(assert_every_launch_is_as_java(&sandbox, &packed.launcher, &mut java, "").contains("\nMain\n"));
+    }
+}
+
 #[test]
 fn a_code_source_is_spelled_the_same_on_every_launch() {
     let (in_odd_folder, with_odd_entry) = (Sandbox::new(), Sandbox::new());

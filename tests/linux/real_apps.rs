@@ -31,7 +31,9 @@ fn options_variable(packed: &Packed) -> String {
 
 fn pack_and_move(sandbox: &Sandbox, jar: &std::path::Path, jdk: &Jdk) -> Packed {
     let packed = sandbox.pack(args![jar, "--jdk", jdk.home]);
-    let path = tempfile::Builder::new().prefix("with spaces ").tempdir_in(sandbox.root()).unwrap().keep().join("app");
+    // Older JVMs archive no class from a path with a space.
+    let prefix = if jdk.feature >= 25 { "with spaces " } else { "moved-" };
+    let path = tempfile::Builder::new().prefix(prefix).tempdir_in(sandbox.root()).unwrap().keep().join("app");
     std::fs::rename(&packed.path, &path).unwrap();
     Packed { launcher: path.join(packed.launcher.file_name().unwrap()), path, ..packed }
 }

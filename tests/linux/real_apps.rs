@@ -68,7 +68,8 @@ fn tools_give_the_same_results_and_have_every_module_that_they_load() {
                 shared.lines().filter(|class| class.starts_with("com.") || class.starts_with("org.")).count() > 100
             );
 
-            let mut jdeps = sandbox.command(jdk.tool("jdeps"));
+            // An older jdeps fails on a newer module descriptor, even one that it should not read.
+            let mut jdeps = sandbox.command(Jdk::newest().tool("jdeps"));
             jdeps.args(["--multi-release", "17", "--ignore-missing-deps", "--print-module-deps"]).arg(&jar);
             let by_jdeps = jdeps.run().ok();
             let log = sandbox.read("loaded.log");

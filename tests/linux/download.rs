@@ -20,7 +20,7 @@ static ARCHIVE: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let sandbox = Sandbox::new();
     let runtime = sandbox.pack([sandbox.hello(), "--ignore-user-options"]).path.join("jre");
     sandbox.write(runtime.join("release"), format!("JAVA_VERSION=\"{VERSION}\"\n"));
-    std::os::unix::fs::symlink("aes.md", runtime.join("legal/java.base/linked.md")).unwrap();
+    std::os::unix::fs::symlink("icu.md", runtime.join("legal/java.base/linked.md")).unwrap();
     archive(|tar| tar.append_dir_all("jdk-99.0.1+9", runtime).unwrap())
 });
 

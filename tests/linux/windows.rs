@@ -1,6 +1,7 @@
 //! Windows apps, under Wine.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use object::Object;
@@ -22,8 +23,16 @@ fn jdk() -> Jdk {
 }
 
 /// Built from `fixtures/windows_helpers.c` by `scripts/test`.
-fn helper(name: &str) -> std::path::PathBuf {
+fn helper(name: &str) -> PathBuf {
     toolbox("windows-helpers").join(name)
+}
+
+/// Wine 10 now and then gives Linux a wrong status for a process with several threads, `java.exe` included.
+/// Another Windows process always gets the right one.
+fn relayed(wine: &Wine, sandbox: &Sandbox, program: &Path) -> Command {
+    let mut command = wine.command(sandbox, helper("helper.exe"));
+    command.args(["relay", &Wine::path(program)]);
+    command
 }
 
 pub fn pack(sandbox: &Sandbox, options: &[&str]) -> Vec<Packed> {
@@ -36,7 +45,7 @@ fn the_app_behaves_as_under_java_exe() {
     let (sandbox, wine) = (Sandbox::new(), Wine::start());
     let packed = &pack(&sandbox, &[sandbox.probe()])[0];
     let java = || {
-        let mut command = wine.command(&sandbox, jdk().tool("java.exe"));
+        let mut command = relayed(&wine, &sandbox, &jdk().tool("java.exe"));
         command.args(["-jar", &Wine::path(&packed.path.join("lib/probe.jar"))]);
         command
     };
@@ -47,7 +56,7 @@ fn the_app_behaves_as_under_java_exe() {
         &["property", "sun.java.command"],
         &["child", "cmd", "/c", "exit 3"],
     ];
-    assert_same_behaviour(java, || wine.command(&sandbox, &packed.launcher), &cases);
+    assert_same_behaviour(java, || relayed(&wine, &sandbox, &packed.launcher), &cases);
 
     let mut app = Background::start(wine.command(&sandbox, &packed.launcher).arg("wait"));
     app.line();
@@ -70,7 +79,7 @@ fn text_is_read_and_written_as_under_java_exe_from_any_folder() {
         for folder in ["José", "中文 ığ 😀"].map(|name| sandbox.path(format!("{name} {}", jdk.feature))) {
             fs::rename(&home, &folder).unwrap();
             home = folder;
-            let app = || wine.command(&sandbox, home.join("probe.exe"));
+            let app = || relayed(&wine, &sandbox, &home.join("probe.exe"));
             assert_eq!(text(&mut app()), expected, "{}", home.display());
             assert_eq!(app().args(["args", "中ı😀"]).run().ok(), "<4e2d><131><d83d><de00>\n");
             assert_eq!(app().args(["exit", "42"]).run().status, 42);
@@ -94,6 +103,7 @@ fn only_in_sid_an_app_on_a_share_gets_plain_paths() {
     ]);
     let home = r"\\server\apps\probe-windows-x64";
     let mut app = wine.command(&sandbox, format!(r"{home}\probe.exe"));
+    app.current_dir(wine.profile(""));
     let run = wine.without_root_drive(|| app.args(["property", "java.home", "java.class.path"]).run());
     assert_eq!(run.ok(), format!("{home}\\jre\n{home}\\lib\\probe.jar\n"));
 }
@@ -127,12 +137,14 @@ fn a_single_file_loads_no_dll_from_beside_it_and_waits_for_a_scanner() {
         fs::copy(helper("planted.dll"), single.with_file_name(name)).unwrap();
     }
     // Wine takes its own system DLLs first unless it is told to search as Windows does.
-    let launch = |single: &std::path::Path| {
+    let as_on_windows = "version,winmm=n,b";
+    let launch = |single: &Path| {
         let mut command = wine.command(&sandbox, single);
-        command.env("WINEDLLOVERRIDES", "version,winmm=n,b");
+        command.env("WINEDLLOVERRIDES", as_on_windows);
         command
     };
-    launch(&single).args(["library", "planted"]).run().fails(1, "UnsatisfiedLinkError");
+    let mut loading = relayed(&wine, &sandbox, &single);
+    loading.env("WINEDLLOVERRIDES", as_on_windows).args(["library", "planted"]).run().fails(1, "UnsatisfiedLinkError");
     assert_eq!(launch(&single).arg("stdin").run_with_input(b"a").ok(), "97 ");
     let mut app = Background::start(launch(&single).arg("wait"));
     app.line();
@@ -141,7 +153,7 @@ fn a_single_file_loads_no_dll_from_beside_it_and_waits_for_a_scanner() {
 
     let home = launch(&single).args(["property", "rpack.app.home"]).run().ok();
     let old_jar = format!(r"{}\lib\probe.jar", home.trim());
-    let mut scanner = Background::start(wine.command(&sandbox, helper("holder.exe")).args(["scanner", &old_jar]));
+    let mut scanner = Background::start(wine.command(&sandbox, helper("helper.exe")).args(["scanner", &old_jar]));
     assert_eq!(scanner.line(), "held");
     let newer = pack(&sandbox, &[&options[..], &["--app-version", "2"]].concat()).remove(0).launcher;
     let mut upgrade = Background::start(launch(&newer).args(["property", "rpack.app.version"]));
@@ -264,7 +276,7 @@ fn the_app_warms_itself_with_no_copy_of_a_program_and_gives_way_to_an_installer(
     first.line();
     assert_eq!(command().arg("中").run().ok(), "");
     assert!(first.line().starts_with("again [<4e2d>] in rpack-test-"));
-    let mut installer = Background::start(wine.command(&sandbox, helper("holder.exe")).arg("installer"));
+    let mut installer = Background::start(wine.command(&sandbox, helper("helper.exe")).arg("installer"));
     assert_eq!(installer.line(), "held");
     drop(first);
     let wait_for_builder =
@@ -356,7 +368,7 @@ fn rpack_on_windows_waits_for_a_scanner_and_finds_a_signer_that_is_a_script() {
     assert!(sandbox.read("signed.txt").contains("hello.exe"));
 
     let archive = Wine::path(&sandbox.path("dist/hello-1.0.0-windows-x64.tar.gz"));
-    let mut scanner = Background::start(wine.command(&sandbox, helper("holder.exe")).args(["scanner", &archive]));
+    let mut scanner = Background::start(wine.command(&sandbox, helper("helper.exe")).args(["scanner", &archive]));
     assert_eq!(scanner.line(), "held");
     let mut again = Background::start(rpack().arg("--verbose"));
     again.wait_for_error_line("made dist");

@@ -87,7 +87,7 @@ fn text_is_read_and_written_as_under_java_exe_from_any_folder() {
         }
     }
     let with_option = &pack(&sandbox, &["probe.jar", "--gui", "--jvm-option", "-Dname=中"])[0];
-    assert_eq!(wine.command(&sandbox, &with_option.launcher).args(["property", "name"]).run().ok(), "<4e2d>\n");
+    assert_eq!(relayed(&wine, &sandbox, &with_option.launcher).args(["property", "name"]).run().ok(), "<4e2d>\n");
 }
 
 #[test]
@@ -117,12 +117,12 @@ fn the_runtimes_dlls_load_with_no_search_path_that_children_would_inherit() {
     for jdk in jdks() {
         let packed = sandbox.pack(args![jar, "--jdk", jdk.home, "--add-launcher", "draw=Draw"]);
         assert!(!contains(&fs::read(&packed.launcher).unwrap(), "SetDllDirectory"));
-        let mut with_agent = wine.command(&sandbox, &packed.launcher);
+        let mut with_agent = relayed(&wine, &sandbox, &packed.launcher);
         with_agent.env("PROBE_OPTS", format!("-javaagent:{}", Wine::path(&agent))).args(["property", "agent"]);
         assert_eq!(with_agent.run().ok(), "ran\n");
         // From Java 21 on, drawing takes a call that Wine 8 lacks.
         if jdk.feature != 21 {
-            assert_eq!(wine.command(&sandbox, packed.path.join("draw.exe")).run().ok(), "drawn\n");
+            assert_eq!(relayed(&wine, &sandbox, &packed.path.join("draw.exe")).run().ok(), "drawn\n");
         }
     }
 }
@@ -137,16 +137,14 @@ fn a_single_file_loads_no_dll_from_beside_it_and_waits_for_a_scanner() {
         fs::copy(helper("planted.dll"), single.with_file_name(name)).unwrap();
     }
     // Wine takes its own system DLLs first unless it is told to search as Windows does.
-    let as_on_windows = "version,winmm=n,b";
     let launch = |single: &Path| {
-        let mut command = wine.command(&sandbox, single);
-        command.env("WINEDLLOVERRIDES", as_on_windows);
+        let mut command = relayed(&wine, &sandbox, single);
+        command.env("WINEDLLOVERRIDES", "version,winmm=n,b");
         command
     };
-    let mut loading = relayed(&wine, &sandbox, &single);
-    loading.env("WINEDLLOVERRIDES", as_on_windows).args(["library", "planted"]).run().fails(1, "UnsatisfiedLinkError");
+    launch(&single).args(["library", "planted"]).run().fails(1, "UnsatisfiedLinkError");
     assert_eq!(launch(&single).arg("stdin").run_with_input(b"a").ok(), "97 ");
-    let mut app = Background::start(launch(&single).arg("wait"));
+    let mut app = Background::start(wine.command(&sandbox, &single).arg("wait"));
     app.line();
     drop(app);
     wait_until("the app has ended with the file that was started", || !is_any_file_mapped("single-v2/downloaded"));
@@ -267,12 +265,12 @@ fn a_windowed_app_that_fails_shows_and_logs_why() {
 fn the_app_warms_itself_with_no_copy_of_a_program_and_gives_way_to_an_installer() {
     let (sandbox, wine) = (Sandbox::new(), Wine::start());
     let packed = &pack(&sandbox, &[sandbox.probe(), "--identifier", "warm", "--single-instance"])[0];
-    let command = || {
-        let mut command = wine.command(&sandbox, &packed.launcher);
+    let with_cache = |mut command: Command| {
         command.env_remove("RPACK_STARTUP_CACHE").env("PROBE_OPTS", "-Xlog:class+load:file=loaded.log");
         command
     };
-    let mut first = Background::start(command().args(["wait", "for input"]));
+    let command = || with_cache(relayed(&wine, &sandbox, &packed.launcher));
+    let mut first = Background::start(with_cache(wine.command(&sandbox, &packed.launcher)).args(["wait", "for input"]));
     first.line();
     assert_eq!(command().arg("中").run().ok(), "");
     assert!(first.line().starts_with("again [<4e2d>] in rpack-test-"));

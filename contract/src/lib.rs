@@ -1,0 +1,1 @@
+//! What the packager and the launcher agree on.

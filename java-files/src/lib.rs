@@ -1,0 +1,1 @@
+//! Java's file formats. Bytes go in and values come out.

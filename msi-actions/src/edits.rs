@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use rpack_stub::record::Record;
-use rpack_stub::settings::PRIVATE_DIR;
-use rpack_stub::{digest, retry};
+use rpack_contract::app::inventory::Inventory;
+use rpack_contract::app::layout;
+use rpack_contract::record::Record;
+use rpack_contract::{digest, retry};
 
 const WAITING_ROOM: &str = ".rpack-upgrade";
 /// Added to the name of a new version's file, where an edited one has its place.
 const NEW_EXTENSION: &str = "rpack-new";
-const CONFIG_FOLDERS: [&str; 3] = ["conf", "config", "etc"];
 
 /// A file of the installed version, or one that the new version will add.
 #[derive(Default)]
@@ -51,21 +51,14 @@ pub fn save(old_home: &Path, config_files: &[&str]) -> io::Result<Record> {
 
 /// By path in lower case, as Windows compares names.
 fn installed_files(home: &Path) -> BTreeMap<String, Shipped> {
-    let inventory = fs::read_to_string(home.join(PRIVATE_DIR).join("files.txt")).unwrap_or_default();
+    let text = fs::read_to_string(home.join(layout::INVENTORY)).unwrap_or_default();
     let mut files = BTreeMap::new();
-    for line in Record::parse(&inventory).unwrap_or_default().all("file") {
-        if let Some((digest, path)) = line.split_once(' ') {
-            // The new version may have dropped a file, and then only its folder tells what it was.
-            let file = Shipped { path: path.into(), digest: digest.into(), is_config: is_in_config_folder(path) };
-            files.insert(path.to_lowercase(), file);
-        }
+    for (path, digest) in Inventory::parse(&text).unwrap_or_default().digests {
+        // The new version may have dropped a file, and then only its folder tells what it was.
+        let is_config = !layout::is_in_runtime(&path) && layout::is_in_config_folder(&path);
+        files.insert(path.to_lowercase(), Shipped { path, digest: digest.unwrap_or_default(), is_config });
     }
     files
-}
-
-fn is_in_config_folder(path: &str) -> bool {
-    let mut folders = path.rsplit('/').skip(1);
-    !path.starts_with("jre/") && folders.any(|folder| CONFIG_FOLDERS.contains(&folder.to_lowercase().as_str()))
 }
 
 /// Leaves a copy only if the file is edited.

@@ -4,6 +4,5 @@
 #![cfg_attr(not(windows), allow(dead_code, reason = "other hosts build it only for its tests"))]
 
 mod edits;
-mod version;
 #[cfg(windows)]
 mod windows;

@@ -5,10 +5,7 @@ use std::path::PathBuf;
 
 use crate::os;
 
-/// Holds everything that rpack and its apps cache, each kind in a folder of its own.
-pub fn cache() -> Option<PathBuf> {
-    Some(os::user_cache_dir()?.join("rpack"))
-}
+pub use rpack_contract::cache::folders::location as cache;
 
 pub(crate) fn app_config(identifier: &str) -> Option<PathBuf> {
     Some(os::user_config_dir()?.join(identifier))

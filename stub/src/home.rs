@@ -5,6 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use rpack_contract::app::layout::java_command;
+pub use rpack_contract::app::layout::resolve;
 
 use crate::code_page::CodePage;
 use crate::failure::Failure;
@@ -55,13 +57,6 @@ impl App {
     pub fn expand(&self, text: &str) -> OsString {
         os::text_from_bytes(&text.as_bytes().replace(settings::APPHOME, os::bytes(&self.home)))
     }
-}
-
-/// Joins part by part, which gives the platform's own separators.
-pub fn resolve(base: &Path, relative: &str) -> PathBuf {
-    let mut path = base.to_owned();
-    path.extend(relative.split('/'));
-    path
 }
 
 /// Never empty. The launcher sits in the home, in `bin/`, `bin/<arch>/` or `lib/rpack/`, or in a macOS bundle.
@@ -120,10 +115,6 @@ impl Runtime {
     pub fn java(&self) -> PathBuf {
         java_command(&self.root)
     }
-}
-
-pub fn java_command(runtime: &Path) -> PathBuf {
-    runtime.join("bin").join(format!("java{}", std::env::consts::EXE_SUFFIX))
 }
 
 pub fn library_file(name: &str) -> OsString {

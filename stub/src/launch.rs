@@ -16,7 +16,6 @@ use crate::options::parser::JDK_VARIABLE;
 use crate::os::{self, EnvChanges};
 use crate::plan::{Plan, VM_VARIABLES};
 use crate::report::Report;
-use crate::stamp::Stamp;
 use crate::trace::trace;
 use crate::{settings, single_file, splash, startup_cache};
 
@@ -33,7 +32,7 @@ pub fn run() -> i32 {
         Err(error) => return fail_early(Failure::new(format!("cannot find the launcher's own path: {error}"))),
     };
     trace!("launcher {}", executable.display());
-    let stamp = Stamp::own();
+    let stamp = os::own_stamp();
     if stamp.payload_offset != 0 {
         return single_file::run(&executable, stamp.payload_offset).unwrap_or_else(fail_early);
     }

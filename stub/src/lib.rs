@@ -1,26 +1,19 @@
 //! The launcher of every rpack app, and the formats that the packager writes for it.
 
 mod code_page;
-pub mod digest;
 pub mod dirs;
 mod failure;
 mod handoff;
 mod home;
 mod instance;
 mod jvm;
-pub mod jvm_cfg;
 mod launch;
 pub mod options;
 mod os;
-pub mod payload;
 mod plan;
-pub mod record;
 mod report;
-pub mod retry;
-pub mod settings;
 mod single_file;
 mod splash;
-pub mod stamp;
 pub mod startup_cache;
 mod task;
 mod trace;
@@ -29,11 +22,14 @@ pub mod windows_paths;
 
 pub use failure::Failure;
 
-/// Removes what apps keep in `cache` and can make again.
-pub fn clean_app_caches(cache: &std::path::Path) {
-    startup_cache::remove_idle_slots(cache);
-    single_file::remove_unpacked_files(cache);
-    let _ = std::fs::remove_dir_all(cache.join("logs"));
+// Temporary, until the packager takes these from the contract crate.
+pub use rpack_contract::cache::clean_app_caches;
+pub use rpack_contract::executable::{payload, stamp};
+pub use rpack_contract::options::jvm_cfg;
+pub use rpack_contract::{digest, record, retry};
+pub mod settings {
+    pub use rpack_contract::app::layout::{PRIVATE_DIR, UTF8_LAUNCHER, settings_path as path};
+    pub use rpack_contract::app::settings::*;
 }
 
 /// Runs the app, or the background task that this process was started for. Returns the exit status.

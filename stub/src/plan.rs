@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use bstr::{BString, ByteSlice};
+use rpack_contract::options::paths::{module_options, path_list};
+pub use rpack_contract::options::variables::READ_BY_JVM as VM_VARIABLES;
 
 use crate::code_page::CodePage;
 use crate::failure::Failure;
@@ -15,9 +17,6 @@ use crate::options::{sources, wildcard};
 use crate::os::{self, Argument};
 use crate::settings::Entry;
 use crate::trace::{self, trace};
-
-/// The variables that the JVM reads by itself.
-pub const VM_VARIABLES: [&str; 2] = ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"];
 
 pub struct Plan {
     pub app: App,
@@ -96,7 +95,10 @@ impl Plan {
             let folders = [Some(app.path("lib").into()), env::var_os(variable), Some(system_folders.into())];
             options.push(property("java.library.path", &path_list(folders.into_iter().flatten())));
         }
-        options.extend(module_options(&settings.entry, settings.module_path.iter().map(|entry| app.path(entry))));
+        options.extend(module_options(
+            &settings.entry,
+            &settings.module_path.iter().map(|entry| app.path(entry)).collect::<Vec<_>>(),
+        ));
         options.extend(self.options.vm.iter().map(|word| word.text.clone()));
 
         let what = match &settings.entry {
@@ -132,20 +134,4 @@ impl Plan {
         }
         if lines.is_empty() { String::new() } else { format!("\nCheck these JVM options:{}", lines.concat()) }
     }
-}
-
-/// What a VM needs to find the app's modules, to run the app or to archive its classes.
-pub fn module_options(entry: &Entry, module_path: impl ExactSizeIterator<Item = PathBuf>) -> Vec<BString> {
-    if module_path.len() == 0 {
-        return Vec::new();
-    }
-    let roots = match entry {
-        Entry::Module(module) => format!("-Djdk.module.main={}", module.split('/').next().unwrap_or(module)),
-        _ => "--add-modules=ALL-MODULE-PATH".into(),
-    };
-    vec![[b"--module-path=", &path_list(module_path)[..]].concat().into(), roots.into()]
-}
-
-pub fn path_list(paths: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) -> Vec<u8> {
-    bstr::join([os::PATH_SEPARATOR], paths.into_iter().map(os::bytes))
 }

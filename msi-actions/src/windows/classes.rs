@@ -3,7 +3,7 @@
 
 use std::io;
 
-use rpack_stub::record::Record;
+use rpack_contract::record::Record;
 use windows_sys::Win32::System::Registry::{HKEY_CURRENT_USER, HKEY_LOCAL_MACHINE};
 
 use super::registry::{self, Value};

@@ -9,12 +9,13 @@ mod session;
 use std::path::Path;
 use std::{fs, io};
 
-use rpack_stub::record::Record;
-use rpack_stub::settings;
+use rpack_contract::app::layout;
+use rpack_contract::record::Record;
+use rpack_contract::version;
 use windows_sys::Win32::System::ApplicationInstallationAndServicing::MSIHANDLE;
 use windows_sys::Win32::System::Registry::HKEY_CURRENT_USER;
 
-use crate::{edits, version};
+use crate::edits;
 use session::Session;
 
 /// Sets `NEWER`, which a launch condition refuses, if the installed app's version is after this one.
@@ -22,7 +23,7 @@ use session::Session;
 extern "system" fn CompareVersions(handle: MSIHANDLE) -> u32 {
     Session::run(handle, |session| {
         let Some(home) = installed_home(session) else { return Ok(()) };
-        let text = fs::read_to_string(Path::new(&home).join(settings::path(0))).unwrap_or_default();
+        let text = fs::read_to_string(Path::new(&home).join(layout::settings_path(0))).unwrap_or_default();
         if let Some(installed) = Record::parse(&text).unwrap_or_default().optional::<String>("version")
             && version::is_newer(&installed, &session.get("AppVersion"))
         {

@@ -1,24 +1,15 @@
-//! JVM options: where they come from, how each source splits into words, and the one parser that
-//! gives those words the meaning that they have for `java`.
-//!
-//! Words are bytes: the platform's own on Unix, UTF-8 on Windows.
+//! Gathers the JVM options of a launch.
 
-pub mod parser;
 pub(crate) mod sources;
-pub mod split;
 pub(crate) mod wildcard;
 
-use bstr::BString;
+// Temporary, until the packager takes these from the contract crate.
+pub use rpack_contract::options::{Word, split};
+pub mod parser {
+    pub use rpack_contract::options::parser::*;
+    pub use rpack_contract::options::variables::JDK_OPTIONS as JDK_VARIABLE;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Word {
-    pub text: BString,
-    /// For messages: a file and line, or a variable.
-    pub origin: String,
-}
-
-impl Word {
-    pub fn new(text: impl Into<BString>, origin: impl Into<String>) -> Self {
-        Self { text: text.into(), origin: origin.into() }
+    pub fn parse(words: Vec<super::Word>, java: u32, is_vm: impl Fn(&str) -> bool) -> Result<Options, crate::Failure> {
+        rpack_contract::options::parser::parse(words, java, is_vm).map_err(crate::Failure::new)
     }
 }

@@ -1,39 +1,17 @@
-use std::env;
 use std::ffi::c_void;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::ptr::null_mut;
 
-use super::{EnvChanges, load_library};
+use super::load_library;
 
 pub const LIBRARY_DIRS: [&str; 1] = ["lib"];
 /// HotSpot's own `java.library.path` is this variable and then these folders.
 pub const LIBRARY_PATH: (&str, &str) =
     ("DYLD_LIBRARY_PATH", "/Library/Java/Extensions:/System/Library/Java/Extensions:/usr/lib/java:.");
 
-pub fn user_cache_dir() -> Option<PathBuf> {
-    Some(env::home_dir()?.join("Library/Caches"))
-}
-
-pub fn user_config_dir() -> Option<PathBuf> {
-    Some(env::home_dir()?.join("Library/Application Support"))
-}
-
-pub fn user_data_dir() -> Option<PathBuf> {
-    user_config_dir()
-}
-
 /// launchd collects them.
 pub fn orphans_are_collected() -> bool {
     true
-}
-
-pub fn memory_limit() -> Option<u64> {
-    None
-}
-
-/// macOS sets no limit, and swaps rather than ends a program.
-pub fn spare_memory() -> Option<u64> {
-    None
 }
 
 pub fn volunteer_to_be_killed() {}
@@ -42,16 +20,6 @@ pub fn volunteer_to_be_killed() {}
 pub fn before_loading_libjvm(libraries: &Path) {
     let mut places = ["libjli.dylib", "jli/libjli.dylib"].into_iter();
     std::mem::forget(places.find_map(|place| load_library(&libraries.join(place), true).ok()));
-}
-
-/// This system has no path that is the same for every copy of an app.
-pub fn alias_for_home(_: &Path, _for_children: bool) -> Option<PathBuf> {
-    None
-}
-
-/// File names are UTF-8 in every locale.
-pub fn unicode_locale() -> EnvChanges {
-    Vec::new()
 }
 
 /// The first thread belongs to Cocoa, so the launch gets another, and ends the process from there.

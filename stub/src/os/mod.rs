@@ -1,15 +1,15 @@
 //! All that differs between operating systems. Each file supplies the same names, and no other
 //! part of the launcher has a `cfg`.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
+
+pub use rpack_contract::os::*;
 
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
 pub use unix::*;
 
-#[cfg(target_os = "linux")]
-mod control_groups;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
@@ -44,9 +44,6 @@ pub enum JavaText {
     Utf16(Vec<u16>),
 }
 
-/// Variables to set, or with `None` to remove.
-pub type EnvChanges = Vec<(String, Option<OsString>)>;
-
 /// Applies `changes`, and returns those that undo them.
 pub fn change_env(changes: EnvChanges) -> EnvChanges {
     let undo = changes.iter().map(|(name, _)| (name.clone(), std::env::var_os(name))).collect();
@@ -56,16 +53,14 @@ pub fn change_env(changes: EnvChanges) -> EnvChanges {
     undo
 }
 
-pub fn bytes(text: impl AsRef<OsStr>) -> Vec<u8> {
-    text.as_ref().as_encoded_bytes().to_vec()
+pub fn own_stamp() -> rpack_contract::executable::stamp::Stamp {
+    use rpack_contract::executable::stamp::{STAMP_BYTES, Stamp};
+    // SAFETY: a plain read of a static. It is volatile so that the compiler reads the bytes
+    // in the file, not the ones in the source.
+    Stamp::from_bytes(&unsafe { std::ptr::read_volatile(&STAMP_BYTES) })
 }
 
 pub fn print_error(line: &[u8]) {
     use std::io::Write;
     let _ = std::io::stderr().write_all(&[line, LINE_END].concat());
-}
-
-#[cfg(not(target_os = "macos"))]
-fn folder_from_env(name: &str) -> Option<std::path::PathBuf> {
-    std::env::var_os(name).map(std::path::PathBuf::from).filter(|path| path.is_absolute())
 }

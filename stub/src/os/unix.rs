@@ -1,21 +1,20 @@
 //! What Linux and macOS share.
 
-use std::ffi::{CString, OsStr};
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
 use std::io::{self, Read, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use libloading::Library;
 use libloading::os::unix::{self as loader, RTLD_GLOBAL, RTLD_LAZY, RTLD_NOW};
 
-use super::{Argument, EnvChanges, JavaText, bytes, change_env};
+use super::{Argument, EnvChanges, JavaText, bytes, c_text, change_env};
 
-pub const PATH_SEPARATOR: u8 = b':';
 pub(super) const LINE_END: &[u8] = b"\n";
 
 pub fn arguments() -> Vec<Argument> {
@@ -24,15 +23,6 @@ pub fn arguments() -> Vec<Argument> {
 
 pub fn java_text(text: &OsStr) -> JavaText {
     JavaText::Platform(bytes(text))
-}
-
-pub fn text_from_bytes(text: &[u8]) -> std::ffi::OsString {
-    std::os::unix::ffi::OsStringExt::from_vec(text.to_vec())
-}
-
-/// An option or a path as the JVM's C code reads it.
-pub fn c_text(text: &[u8]) -> CString {
-    CString::new(text).unwrap_or_default()
 }
 
 pub(super) fn set_env(name: &str, value: Option<&OsStr>) {
@@ -51,20 +41,6 @@ pub fn load_library(path: &Path, bind_now: bool) -> Result<Library, libloading::
     let flags = if bind_now { RTLD_NOW } else { RTLD_LAZY } | RTLD_GLOBAL;
     // SAFETY: these are the runtime's and the system's own libraries, loaded as `java` loads them.
     unsafe { loader::Library::open(Some(path), flags) }.map(Library::from)
-}
-
-/// By Java 8's measure: two processors and about 2 GB.
-pub fn is_server_class() -> bool {
-    system_number(libc::_SC_NPROCESSORS_CONF) >= 2 && physical_memory() >= (2 << 30) - (256 << 20)
-}
-
-pub fn physical_memory() -> u64 {
-    system_number(libc::_SC_PHYS_PAGES).saturating_mul(system_number(libc::_SC_PAGESIZE))
-}
-
-fn system_number(name: libc::c_int) -> u64 {
-    // SAFETY: sysconf has no preconditions.
-    unsafe { libc::sysconf(name) }.try_into().unwrap_or(0)
 }
 
 /// With its links resolved.
@@ -160,10 +136,6 @@ pub fn make_executable(file: &File) -> io::Result<()> {
     file.set_permissions(Permissions::from_mode(0o755))
 }
 
-pub fn make_writable(path: &Path) -> io::Result<()> {
-    fs::set_permissions(path, Permissions::from_mode(0o644))
-}
-
 /// Starts `program` as nobody's child, with no terminal and no stream of ours.
 pub fn spawn_detached(program: &Path, variable: &str, value: &str) -> io::Result<()> {
     let mut command = Command::new(program);
@@ -223,13 +195,6 @@ pub fn wait_for_exit(process: u32, limit: Duration) -> bool {
     true
 }
 
-pub fn without_window(_: &mut Command) {}
-
-/// Ended from outside, as opposed to failed or crashed.
-pub fn was_killed(status: ExitStatus) -> bool {
-    matches!(status.signal(), Some(libc::SIGKILL | libc::SIGTERM)) || status.code() == Some(128 + libc::SIGTERM)
-}
-
 /// Becomes `program`, which keeps `in_use` open. Returns only on failure.
 pub fn run_in_place(program: &Path, variables: EnvChanges, in_use: Option<&File>) -> io::Result<i32> {
     let args: Vec<_> = std::env::args_os().map(|arg| c_text(&bytes(arg))).collect();
@@ -280,8 +245,3 @@ pub fn is_windowed() -> bool {
 pub fn send_c_output_to(_: &Path) {}
 
 pub fn show_dialog(_title: &str, _text: &str) {}
-
-/// An open file can be renamed and removed here.
-pub fn is_held_by_another(_: &io::Error) -> bool {
-    false
-}

@@ -6,16 +6,16 @@
 mod first_release;
 mod merge;
 mod place;
-mod shipped;
 mod unpack;
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-pub(crate) use first_release::remove_unpacked_files;
 use merge::{SetAside, Transfer};
 use place::Place;
+use rpack_contract::app::shipped;
+use rpack_contract::cache::lock::{is_held, open as open_lock};
 use unpack::Payload;
 
 use crate::failure::Failure;
@@ -86,13 +86,4 @@ fn prepare(payload: &Payload<'_>, folder: &Path) -> io::Result<(PathBuf, File)> 
     first_release::import(&index.identifier, &mut place, &set_aside)?;
     place.note_launch(index, payload.executable)?;
     Ok((resolve(&place.root(), &index.launcher), place.mark_in_use()?))
-}
-
-fn open_lock(path: &Path) -> io::Result<File> {
-    File::options().read(true).write(true).create(true).truncate(false).open(path)
-}
-
-/// Whether a running app holds this lock file.
-fn is_held(lock: &Path) -> bool {
-    !open_lock(lock).is_ok_and(|file| file.try_lock().is_ok())
 }

@@ -4,27 +4,60 @@
 //! and then record the classes that are loaded. The builder does the rest.
 
 mod builder;
-pub mod class_list;
 mod code_source;
-pub mod dump;
-pub mod fit;
-mod heap;
-mod load_log;
 pub mod recording;
 mod slot;
 mod sweep;
+mod usage;
+
+// Temporary, until the packager takes these from the contract crate.
+pub use rpack_contract::class_archive::{class_list, fit};
+pub mod dump {
+    use std::io;
+    use std::path::{Path, PathBuf};
+
+    use rpack_contract::class_archive::dump;
+    pub use rpack_contract::class_archive::dump::{Contents as Reach, launch_options};
+
+    pub struct Dump<'a> {
+        pub settings: &'a crate::settings::Settings,
+        pub runtime: &'a Path,
+        pub home: &'a Path,
+        pub options: &'a [String],
+        pub folder: &'a Path,
+        pub must_give_way: &'a dyn Fn() -> bool,
+    }
+
+    impl Dump<'_> {
+        fn inner(&self) -> dump::Dump<'_> {
+            let Self { settings, runtime, home, options, folder, must_give_way } = *self;
+            dump::Dump { settings, runtime, app_home: home, options, folder, must_give_way }
+        }
+
+        pub fn archive(&self) -> PathBuf {
+            self.inner().archive()
+        }
+
+        pub fn make(&self, classes: &super::class_list::ClassList, reach: Reach) -> io::Result<bool> {
+            self.inner().make(classes, reach)
+        }
+
+        pub fn loads(&self) -> io::Result<bool> {
+            self.inner().loads()
+        }
+    }
+}
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io, process};
 
 use bstr::BString;
 
-pub use crate::os::alias_for_home;
+pub use crate::os::alias_for_app_home as alias_for_home;
 use builder::Builder;
 pub(crate) use builder::build_in_background;
 use recording::Recording;
 use slot::Slot;
-pub(crate) use sweep::remove_idle_slots;
 
 use crate::digest::{self, Digest};
 use crate::options::split;
@@ -99,7 +132,7 @@ fn warm(plan: &Plan, slot: &Slot, options: &[String]) -> Usage {
     let inputs = &slot::inputs(&plan.app, &plan.libjvm, &plan.runtime.root);
     let state = slot.state();
     let archive = slot.intact_archive(&state, inputs);
-    let usage = fit::usage(&plan.args);
+    let usage = usage::usage(&plan.args);
     if !state.wants_recording(archive.is_some(), &usage, slot.count_launch()) {
         return Usage { archive, recording: None };
     }
@@ -156,7 +189,9 @@ fn shipped(plan: &Plan, trained: &Trained) -> Option<PathBuf> {
         return None;
     }
     let files: Vec<PathBuf> = app.settings.code.iter().map(|jar| app.path(jar)).chain([archive.clone()]).collect();
-    let memo = dirs::private(sweep::TRAINED_KIND, &app.settings.identifier).ok().map(|folder| folder.join("checked"));
+    let memo = dirs::private(rpack_contract::cache::folders::TRAINED, &app.settings.identifier)
+        .ok()
+        .map(|folder| folder.join("checked"));
     if !is_unchanged(&files, &trained.digest, memo.as_deref(), || digest::of_files(&files)) {
         return None;
     }

@@ -11,18 +11,16 @@ use std::time::SystemTime;
 
 use bstr::BString;
 
-use super::class_list::ClassList;
-use super::load_log;
+use rpack_contract::cache::slots::{self, CLAIM_EXTENSION};
+use rpack_contract::class_archive::class_list::ClassList;
+pub use rpack_contract::class_archive::recording::{LOG_EXTENSION, add_recorded, record_into};
+
 use super::slot::Slot;
 use crate::os;
 
-const CLAIM_EXTENSION: &str = "claim";
 pub const LIST_EXTENSION: &str = "recording";
-pub const LOG_EXTENSION: &str = "loaded";
 /// A JVM that cannot write its log says so on stderr. An archive needs this much room anyway.
 const LEAST_ROOM: u64 = 32 << 20;
-/// Before this release, `-XX:DumpLoadedClassList` prints on stdout for each class that it skips.
-const FIRST_QUIET_JAVA: u32 = 17;
 
 /// Its files are named `<inputs>-<usage>-<launch>`.
 pub struct Recording {
@@ -79,7 +77,7 @@ impl Recording {
     }
 
     pub fn is_abandoned(&self) -> bool {
-        File::options().write(true).open(&self.claim).is_ok_and(|file| file.try_lock().is_ok())
+        slots::is_abandoned(&self.claim)
     }
 
     /// The kind of command line that was recorded, if the app's files then had these stamps.
@@ -103,28 +101,5 @@ impl Recording {
         for extension in [LIST_EXTENSION, LOG_EXTENSION, CLAIM_EXTENSION] {
             let _ = fs::remove_file(self.claim.with_extension(extension));
         }
-    }
-}
-
-/// The options that make a JVM write the classes that it loads into `list`, and their sources into a log beside it.
-pub fn record_into(list: &Path, java: u32) -> Vec<BString> {
-    let mut options = vec![load_log::option(&list.with_extension(LOG_EXTENSION))];
-    if java >= FIRST_QUIET_JAVA {
-        options.push([b"-XX:DumpLoadedClassList=", &os::bytes(list)[..]].concat().into());
-    }
-    options
-}
-
-/// Adds what [`record_into`] wrote.
-pub fn add_recorded(classes: &mut ClassList, list: &Path, java: u32) {
-    let log = fs::read(list.with_extension(LOG_EXTENSION)).unwrap_or_default();
-    let loaded = load_log::parse(&log);
-    if java >= FIRST_QUIET_JAVA {
-        classes.add(&fs::read(list).unwrap_or_default());
-    } else {
-        classes.add(loaded.iter().flat_map(|class| [&class.name, "\n"]).collect::<String>().as_bytes());
-    }
-    for class in loaded.iter().filter(|class| class.is_defined_by_app) {
-        classes.exclude(&class.name);
     }
 }

@@ -4,11 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use super::recording::Recording;
 use super::slot::{self, Slot};
 
-/// The folder of the notes that a shipped archive was checked.
-pub const TRAINED_KIND: &str = "trained-v1";
 const LONGEST_UNUSED: u64 = 30 * 24 * 60 * 60;
 /// For an app's launchers, copies and sets of options together.
 const MOST_SLOTS_OF_AN_APP: usize = 8;
@@ -35,25 +32,7 @@ pub fn sweep(own: &Slot) {
             bytes += size;
             *siblings += 1;
         } else {
-            remove_if_idle(&slot);
+            rpack_contract::cache::slots::remove_if_idle(&slot.folder);
         }
-    }
-}
-
-/// For `rpack cache clean`.
-pub fn remove_idle_slots(cache: &Path) {
-    for entry in fs::read_dir(cache.join(slot::KIND)).into_iter().flatten().flatten() {
-        remove_if_idle(&Slot { folder: entry.path() });
-    }
-    let _ = fs::remove_dir_all(cache.join(TRAINED_KIND));
-}
-
-/// A JVM that cannot open its recording may refuse to start, so a slot that one is about to use stays.
-fn remove_if_idle(slot: &Slot) {
-    if let Ok(lock) = slot.lock_file()
-        && lock.try_lock().is_ok()
-        && Recording::all_in(slot).iter().all(Recording::is_abandoned)
-    {
-        let _ = fs::remove_dir_all(&slot.folder);
     }
 }

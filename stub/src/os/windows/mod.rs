@@ -2,35 +2,30 @@ mod desktop;
 mod handoff;
 mod libraries;
 
-use std::ffi::{CString, OsStr, OsString, c_int, c_uint, c_void};
+use std::ffi::{OsStr, OsString, c_int, c_uint, c_void};
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::windows::ffi::{OsStrExt, OsStringExt};
 use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 use std::os::windows::io::{AsHandle, AsRawHandle, IntoRawHandle};
-use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
 use windows_sys::Win32::Foundation::{CloseHandle, HANDLE, INVALID_HANDLE_VALUE, WAIT_TIMEOUT};
-use windows_sys::Win32::Globalization::{CP_ACP, GetACP, MultiByteToWideChar, WideCharToMultiByte};
+use windows_sys::Win32::Globalization::{CP_ACP, GetACP, MultiByteToWideChar};
 use windows_sys::Win32::Storage::FileSystem as files;
 use windows_sys::Win32::System::Console as console;
 use windows_sys::Win32::System::Environment::GetCommandLineW;
-use windows_sys::Win32::System::JobObjects as jobs;
 use windows_sys::Win32::System::LibraryLoader::GetModuleHandleW;
-use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
 use windows_sys::Win32::System::Threading as processes;
 
 pub use desktop::{let_others_come_to_front, show_dialog};
 pub use handoff::{end_with_stand_in, run_in_place};
 pub use libraries::{after_loading_libjvm, before_loading_libjvm, load_library};
 
-use super::{Argument, EnvChanges, JavaText, change_env, folder_from_env};
+use super::{Argument, JavaText, c_text, change_env, wide};
 
-pub const PATH_SEPARATOR: u8 = b';';
 pub(super) const LINE_END: &[u8] = b"\r\n";
 pub const LIBRARY_DIRS: [&str; 1] = ["bin"];
 /// HotSpot's own `java.library.path` ends with this variable and then this folder.
@@ -45,10 +40,6 @@ unsafe extern "C" {
     fn _fileno(stream: *mut c_void) -> c_int;
     fn _dup2(from: c_int, to: c_int) -> c_int;
     fn setvbuf(stream: *mut c_void, buffer: *mut u8, mode: c_int, size: usize) -> c_int;
-}
-
-fn wide(text: impl AsRef<OsStr>) -> Vec<u16> {
-    text.as_ref().encode_wide().chain([0]).collect()
 }
 
 fn command_line() -> &'static [u16] {
@@ -66,30 +57,6 @@ pub fn arguments() -> Vec<Argument> {
 
 pub fn java_text(text: &OsStr) -> JavaText {
     JavaText::Utf16(text.encode_wide().collect())
-}
-
-pub fn text_from_bytes(text: &[u8]) -> OsString {
-    String::from_utf8_lossy(text).into_owned().into()
-}
-
-/// An option or a path as the JVM's C code reads it: in the process's code page.
-pub fn c_text(text: &[u8]) -> CString {
-    let text = wide(text_from_bytes(text));
-    let mut encoded = vec![0; text.len() * 4];
-    // SAFETY: the input is terminated, and the output's length is passed with it.
-    unsafe {
-        WideCharToMultiByte(
-            CP_ACP,
-            0,
-            text.as_ptr(),
-            -1,
-            encoded.as_mut_ptr(),
-            encoded.len() as i32,
-            null(),
-            null_mut(),
-        )
-    };
-    std::ffi::CStr::from_bytes_until_nul(&encoded).unwrap_or_default().to_owned()
 }
 
 pub fn code_page() -> Option<u32> {
@@ -140,34 +107,8 @@ pub(super) fn set_env(name: &str, value: Option<&OsStr>) {
     unsafe { _wputenv_s(wide(name).as_ptr(), wide(value.unwrap_or_default()).as_ptr()) };
 }
 
-/// This system has no path that is the same for every copy of an app.
-pub fn alias_for_home(_: &Path, _for_children: bool) -> Option<PathBuf> {
-    None
-}
-
-pub fn unicode_locale() -> EnvChanges {
-    Vec::new()
-}
-
 pub fn run_beside_event_loop(launch: impl FnOnce() -> i32) -> i32 {
     launch()
-}
-
-/// Java 8 never counted a Windows machine as one.
-pub fn is_server_class() -> bool {
-    false
-}
-
-pub fn user_cache_dir() -> Option<PathBuf> {
-    folder_from_env("LOCALAPPDATA")
-}
-
-pub fn user_config_dir() -> Option<PathBuf> {
-    folder_from_env("APPDATA")
-}
-
-pub fn user_data_dir() -> Option<PathBuf> {
-    user_cache_dir()
 }
 
 pub fn user_temp_dir() -> PathBuf {
@@ -203,13 +144,6 @@ pub fn file_stamp(path: &Path) -> io::Result<[u64; 5]> {
 
 pub fn make_executable(_: &File) -> io::Result<()> {
     Ok(())
-}
-
-#[expect(clippy::permissions_set_readonly_false, reason = "here it gives nobody else any access")]
-pub fn make_writable(path: &Path) -> io::Result<()> {
-    let mut permissions = fs::metadata(path)?.permissions();
-    permissions.set_readonly(false);
-    fs::set_permissions(path, permissions)
 }
 
 /// Starts `program` with no console and no handle of ours, which `Command` cannot promise.
@@ -271,36 +205,6 @@ pub fn is_installer_running() -> bool {
     true
 }
 
-fn memory_status() -> Option<MEMORYSTATUSEX> {
-    let mut status = MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
-    // SAFETY: the buffer states its own length.
-    let is_filled = unsafe { GlobalMemoryStatusEx(&mut status) } != 0;
-    is_filled.then_some(status)
-}
-
-pub fn physical_memory() -> u64 {
-    memory_status().map_or(0, |status| status.ullTotalPhys)
-}
-
-/// The JVM sizes its heap by no limit here.
-pub fn memory_limit() -> Option<u64> {
-    None
-}
-
-/// The bytes that can still be taken, by the machine and by the job that this process is in.
-pub fn spare_memory() -> Option<u64> {
-    let mut job = jobs::JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
-    let (class, size) = (jobs::JobObjectExtendedLimitInformation, size_of_val(&job) as u32);
-    // SAFETY: the buffer is the one for this class of information. Outside a job it stays zeroed.
-    unsafe { jobs::QueryInformationJobObject(null_mut(), class, (&raw mut job).cast(), size, null_mut()) };
-    let status = memory_status()?;
-    let mut spare = status.ullAvailPhys.min(status.ullAvailPageFile);
-    if job.BasicLimitInformation.LimitFlags & jobs::JOB_OBJECT_LIMIT_JOB_MEMORY != 0 {
-        spare = spare.min(job.JobMemoryLimit.saturating_sub(job.PeakJobMemoryUsed) as u64);
-    }
-    Some(spare)
-}
-
 pub fn take_lowest_priority() {
     // SAFETY: the current process's handle is always valid.
     unsafe { processes::SetPriorityClass(processes::GetCurrentProcess(), processes::IDLE_PRIORITY_CLASS) };
@@ -318,15 +222,6 @@ pub fn wait_for_exit(process: u32, limit: Duration) -> bool {
         CloseHandle(handle);
         ended
     }
-}
-
-pub fn without_window(command: &mut Command) {
-    command.creation_flags(processes::CREATE_NO_WINDOW);
-}
-
-/// An exit status does not tell.
-pub fn was_killed(_: ExitStatus) -> bool {
-    false
 }
 
 /// Wakes a process when another has put a file into a folder.
@@ -388,13 +283,4 @@ pub fn send_c_output_to(log: &Path) {
             console::SetStdHandle(standard_handle, callers.map_or(null_mut(), IntoRawHandle::into_raw_handle));
         }
     }
-}
-
-/// Whether the error is one that Windows gives while another program has the file open.
-pub fn is_held_by_another(error: &io::Error) -> bool {
-    use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
-    // The packager's errors name their file, and keep the system's code only at the end of their text.
-    let text = error.to_string();
-    let codes = [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, ERROR_LOCK_VIOLATION];
-    codes.iter().any(|code| text.ends_with(&format!("(os error {code})")))
 }

@@ -12,11 +12,11 @@ use std::time::Duration;
 
 use super::class_list::ClassList;
 use super::load_log::{self, Loaded};
-use crate::home::{java_command, resolve};
-use crate::options::parser::JDK_VARIABLE;
+use crate::app::layout::{java_command, resolve};
+use crate::app::settings::Settings;
+use crate::options::paths::{module_options, path_list};
+use crate::options::variables;
 use crate::os;
-use crate::plan::{VM_VARIABLES, module_options, path_list};
-use crate::settings::Settings;
 
 const LOAD_LOG: &str = "loaded.log";
 /// These keep the JVM that makes an archive small, with few threads, and leave no file of its own behind.
@@ -38,7 +38,7 @@ pub struct Dump<'a> {
     pub settings: &'a Settings,
     pub runtime: &'a Path,
     /// The app's home as the archive is to name it. It may be relative to `folder`.
-    pub home: &'a Path,
+    pub app_home: &'a Path,
     pub options: &'a [String],
     /// The JVM's working directory, which gets the archive and a log.
     pub folder: &'a Path,
@@ -48,7 +48,7 @@ pub struct Dump<'a> {
 
 /// What an archive holds, from most to least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
+pub enum Contents {
     /// Also the classes of the app's own class loaders.
     OwnLoaders,
     App,
@@ -65,16 +65,16 @@ impl Dump<'_> {
         self.folder.join("dump.log")
     }
 
-    /// Returns whether an archive was made and then loaded. An error means that no other reach would do better.
-    pub fn make(&self, classes: &ClassList, reach: Reach) -> io::Result<bool> {
-        fs::write(self.folder.join("classes"), classes.to_text(reach == Reach::OwnLoaders))?;
+    /// Returns whether an archive was made and then loaded. An error means that no other contents would do better.
+    pub fn make(&self, classes: &ClassList, contents: Contents) -> io::Result<bool> {
+        fs::write(self.folder.join("classes"), classes.to_text(contents == Contents::OwnLoaders))?;
         let log_option = load_log::option(Path::new(LOAD_LOG)).to_string();
         let mut options = vec!["-Xshare:dump", "-XX:SharedClassListFile=classes", &log_option];
         // Only G1 archives heap objects in every version, and the other collectors can load them.
         if !self.options.iter().any(|option| option.starts_with("-XX:+Use") && option.ends_with("GC")) {
             options.push("-XX:+UseG1GC");
         }
-        if !self.run(&options, reach != Reach::Jdk)? {
+        if !self.run(&options, contents != Contents::Jdk)? {
             return Ok(false);
         }
         // The JVM leaves its archive read-only.
@@ -82,20 +82,20 @@ impl Dump<'_> {
         // It also archives the classes that the listed ones extend or are verified against.
         let archived = load_log::parse(&fs::read(self.folder.join(LOAD_LOG)).unwrap_or_default());
         let is_excluded = |class: &Loaded| !class.is_defined_by_app && classes.is_excluded(&class.name);
-        let has_excluded = reach != Reach::Jdk && archived.iter().any(is_excluded);
+        let has_excluded = contents != Contents::Jdk && archived.iter().any(is_excluded);
         Ok(is_made && !has_excluded && self.loads()?)
     }
 
-    /// Whether the JVM accepts the archive for the app at `home`.
+    /// Whether the JVM accepts the archive for the app at `app_home`.
     pub fn loads(&self) -> io::Result<bool> {
         self.run(&["-Xshare:on", "-XX:-VerifySharedSpaces", "-version"], true)
     }
 
     fn run(&self, options: &[&str], with_app: bool) -> io::Result<bool> {
-        let paths = |entries: &[String]| entries.iter().map(|entry| resolve(self.home, entry)).collect::<Vec<_>>();
+        let paths = |entries: &[String]| entries.iter().map(|entry| resolve(self.app_home, entry)).collect::<Vec<_>>();
         let mut words: Vec<OsString> = self.options.iter().map(OsString::from).collect();
         if with_app {
-            let modules = module_options(&self.settings.entry, paths(&self.settings.module_path).into_iter());
+            let modules = module_options(&self.settings.entry, &paths(&self.settings.module_path));
             words.extend(modules.iter().map(|option| os::text_from_bytes(option)));
             let class_path = [b"-Djava.class.path=", &path_list(paths(&self.settings.class_path))[..]].concat();
             words.push(os::text_from_bytes(&class_path));
@@ -115,9 +115,12 @@ impl Dump<'_> {
         let mut java = Command::new(java_command(self.runtime));
         java.args(["-XX:SharedArchiveFile=archive.jsa", "@options"]).args(MODEST_JVM).args(options);
         java.current_dir(self.folder).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-        for variable in
-            VM_VARIABLES.into_iter().chain([JDK_VARIABLE, "CLASSPATH", "JDK_ALTERNATE_VM", "_JAVA_LAUNCHER_DEBUG"])
-        {
+        for variable in variables::READ_BY_JVM.into_iter().chain([
+            variables::JDK_OPTIONS,
+            "CLASSPATH",
+            variables::ALTERNATE_VM,
+            variables::LAUNCHER_DEBUG,
+        ]) {
             java.env_remove(variable);
         }
         for (name, value) in os::unicode_locale() {

@@ -119,7 +119,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::property_tests::seeded())]
 
         #[test]
         fn adding_a_list_to_itself_changes_nothing(text in "([a-e]( id: [0-4]( super: [0-4] source: s)?)?\n|[@!][a-c]\n){0,12}") {

@@ -2,8 +2,8 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::Word;
 use super::parser::takes_value;
+use super::word::Word;
 
 /// A variable such as `JDK_JAVA_OPTIONS`: white space separates, both quotes group, nothing escapes.
 pub fn variable(value: &[u8]) -> Result<Vec<BString>, &'static str> {
@@ -136,7 +136,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::property_tests::seeded())]
 
         #[test]
         fn quoted_argfile_words_come_back(words in prop::collection::vec("[a #'\"\\\\\n]{0,8}", 0..5)) {

@@ -1,19 +1,11 @@
 //! What the packager tells a launcher, and where in the app it finds that.
 
+use super::layout::OPTIONS_FILE_EXTENSION;
 use crate::record::Record;
 
 /// Stands for the app's folder in packed options, packed arguments and `.vmoptions` files.
 pub const APPHOME: &str = "${APPHOME}";
-/// The folder of rpack's own files in an app, from the app's home.
-pub const PRIVATE_DIR: &str = "lib/rpack";
-/// A launcher whose code page is UTF-8, for Windows apps that lie in a path beyond the system's own.
-pub const UTF8_LAUNCHER: &str = "lib/rpack/launcher-utf8.exe";
 const FORMAT: u32 = 1;
-
-/// Where the settings of the app's launcher number `index` are, from the app's home.
-pub fn path(index: u32) -> String {
-    format!("{PRIVATE_DIR}/launcher-{index}.cfg")
-}
 
 /// Paths are from the app's home, with `/` between their parts.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -74,12 +66,12 @@ pub struct ManifestEffects {
     pub native_access: bool,
     pub final_field_mutation: bool,
     pub agent: bool,
-    /// The image's name in the jar. A copy lies in the folder [`ManifestEffects::SPLASH_DIR`].
+    /// The image's name in the jar. A copy lies in the folder [`SPLASH_DIR`](super::layout::SPLASH_DIR).
     pub splash: Option<String>,
 }
 
 impl ManifestEffects {
-    pub const SPLASH_DIR: &str = "lib/rpack/splash";
+    pub const SPLASH_DIR: &str = super::layout::SPLASH_DIR;
 }
 
 /// A start-up archive that ships with the app.
@@ -88,7 +80,7 @@ pub struct Trained {
     pub archive: String,
     /// Of the contents of [`Settings::code`] and then of the archive.
     pub digest: String,
-    /// Not only the JDK's. It then names the jars by [`crate::startup_cache::alias_for_home`].
+    /// Not only the JDK's. It then names the jars by [`crate::os::alias_for_app_home`].
     pub has_app_classes: bool,
     /// The options that it was made with, of those that an archive depends on.
     pub options: Vec<String>,
@@ -203,7 +195,7 @@ impl Settings {
     }
 
     pub fn options_file_name(&self) -> String {
-        format!("{}.vmoptions", self.name)
+        format!("{}.{OPTIONS_FILE_EXTENSION}", self.name)
     }
 }
 
@@ -223,7 +215,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::property_tests::seeded())]
 
         #[test]
         fn any_text_survives(

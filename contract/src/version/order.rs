@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use super::words::{self, BUILD_SIGNS, SERVICE_PACK, SNAPSHOT};
+
 /// In the order in which they sort.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Word {
@@ -17,8 +19,7 @@ enum Word {
 }
 
 /// Maven's qualifiers, in its order.
-const STAGES: [&[&str]; 5] = [&["alpha", "a"], &["beta", "b"], &["milestone", "m"], &["rc", "cr"], &["snapshot"]];
-const RELEASE_WORDS: [&str; 3] = ["final", "ga", "release"];
+const STAGES: [&[&str]; 5] = [&["ALPHA", "A"], &["BETA", "B"], &["MILESTONE", "M"], &["RC", "CR"], &[SNAPSHOT]];
 const SHORTEST_HASH: usize = 7;
 
 /// False where the order cannot be known, so that such an upgrade is allowed.
@@ -38,8 +39,8 @@ pub fn is_newer(version: &str, other: &str) -> bool {
 
 /// The leading numbers without zeros at their end, and the words after them.
 fn parse(version: &str) -> (Vec<u64>, Vec<Word>) {
-    let version = version.trim().to_ascii_lowercase();
-    let version = version.trim_start_matches('v');
+    let version = version.trim().to_ascii_uppercase();
+    let version = version.trim_start_matches('V');
     let end = version.find(|letter: char| !letter.is_ascii_digit() && letter != '.').unwrap_or(version.len());
     let (numbers, rest) = version.split_at(end);
     let mut numbers: Vec<u64> = numbers.split('.').filter(|part| !part.is_empty()).map(number).collect();
@@ -47,15 +48,15 @@ fn parse(version: &str) -> (Vec<u64>, Vec<Word>) {
         numbers.pop();
     }
 
-    let parts = parts_of(rest);
+    let parts = words::split(rest);
     let mut words = Vec::new();
     if let (Some(first), Some(last)) = (parts.first(), parts.last()) {
-        let follows_release = rest.starts_with(['+', '_']) || name_of(first) == "sp" || is_number(first);
-        if follows_release && *last != "snapshot" && !RELEASE_WORDS.contains(first) {
+        let follows_release = rest.starts_with(BUILD_SIGNS) || name_of(first) == SERVICE_PACK || is_number(first);
+        if follows_release && *last != SNAPSHOT && !words::is_release(first) {
             words.push(Word::Later);
         }
         // A snapshot comes before its release, whatever stands between the two words.
-        if follows_release && *last == "snapshot" {
+        if follows_release && *last == SNAPSHOT {
             words.push(Word::Stage(STAGES.len() - 1));
         }
     }
@@ -63,7 +64,7 @@ fn parse(version: &str) -> (Vec<u64>, Vec<Word>) {
         if index > 0 {
             words.push(Word::Later);
         }
-        for part in parts_of(stretch) {
+        for part in words::split(stretch) {
             add_words(part, &mut words);
         }
     }
@@ -78,7 +79,7 @@ fn add_words(part: &str, words: &mut Vec<Word>) {
         return;
     }
     let (name, digits) = part.split_at(name_of(part).len());
-    let without_git_prefix = part.strip_prefix('g').unwrap_or(part);
+    let without_git_prefix = part.strip_prefix('G').unwrap_or(part);
     let is_hash = part.len() >= SHORTEST_HASH && without_git_prefix.bytes().all(|byte| byte.is_ascii_hexdigit());
     if is_hash {
         words.push(Word::Other(part.to_owned()));
@@ -86,16 +87,12 @@ fn add_words(part: &str, words: &mut Vec<Word>) {
     }
     if let Some(stage) = STAGES.iter().position(|names| names.contains(&name)) {
         words.push(Word::Stage(stage));
-    } else if !RELEASE_WORDS.contains(&name) {
+    } else if !words::is_release(name) {
         words.push(Word::Other(name.to_owned()));
     }
     if !digits.is_empty() {
         words.push(Word::Number(number(digits)));
     }
-}
-
-fn parts_of(text: &str) -> Vec<&str> {
-    text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|part| !part.is_empty()).collect()
 }
 
 fn name_of(part: &str) -> &str {

@@ -95,7 +95,7 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::property_tests::seeded())]
 
         #[test]
         fn an_index_comes_back(files in prop::collection::vec(("(?s).*", any::<(bool, bool, Option<u32>, u64, u64)>()), 0..5)) {

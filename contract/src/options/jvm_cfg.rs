@@ -116,7 +116,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::property_tests::seeded())]
 
         #[test]
         fn a_chosen_vm_is_one_of_the_file(text in "(-[abc] (KNOWN|WARN|IGNORE|ERROR|ALIASED_TO -[abcd])\n){1,5}") {

@@ -2,10 +2,8 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::Word;
-use crate::failure::Failure;
-
-pub const JDK_VARIABLE: &str = "JDK_JAVA_OPTIONS";
+use super::variables::JDK_OPTIONS;
+use super::word::Word;
 
 const CLASS_PATH: [&str; 3] = ["-cp", "-classpath", "--class-path"];
 const MODULE_OPTIONS: [&str; 10] = [
@@ -71,11 +69,11 @@ pub fn takes_value(option: &[u8]) -> bool {
 }
 
 /// `java` is the runtime's feature release; `is_vm` tells the names in its `jvm.cfg`.
-pub fn parse(words: Vec<Word>, java: u32, is_vm: impl Fn(&str) -> bool) -> Result<Options, Failure> {
+pub fn parse(words: Vec<Word>, java: u32, is_vm: impl Fn(&str) -> bool) -> Result<Options, String> {
     let mut options = Options::default();
     let mut words = words.into_iter();
     while let Some(Word { mut text, origin }) = words.next() {
-        let refuse = |text: &BString, why: &str| Err(Failure::new(format!("{origin}: `{text}` {why}")));
+        let refuse = |text: &BString, why: &str| Err(format!("{origin}: `{text}` {why}"));
         if takes_value(&text) {
             let Some(value) = words.next().filter(|value| !value.text.starts_with(b"-")) else {
                 return refuse(&text, "needs a value after it");
@@ -85,7 +83,7 @@ pub fn parse(words: Vec<Word>, java: u32, is_vm: impl Fn(&str) -> bool) -> Resul
         let (name, value) = text.split_once_str("=").map_or((&text[..], None), |(name, value)| (name, Some(value)));
         let name = name.to_str().unwrap_or_default();
         let after = |prefix: &str| text.strip_prefix(prefix.as_bytes()).map(BString::from);
-        let from_jdk_variable = origin == JDK_VARIABLE;
+        let from_jdk_variable = origin == JDK_OPTIONS;
 
         if !text.starts_with(b"-") || text.contains(&0) {
             return refuse(&text, "is not a JVM option. Options begin with `-`.");
@@ -177,7 +175,7 @@ mod tests {
     use super::*;
     use proptest::prelude::*;
 
-    fn parse_from(origin: &str, line: &str, java: u32) -> Result<Options, Failure> {
+    fn parse_from(origin: &str, line: &str, java: u32) -> Result<Options, String> {
         let words = line.split(' ').map(|text| Word::new(text, origin)).collect();
         parse(words, java, |name| name == "client")
     }
@@ -209,10 +207,10 @@ mod tests {
     #[test]
     fn a_bad_option_is_refused_with_its_origin() {
         for line in ["-d32", "Main", "-jar", "--add-opens", "--add-opens -Xmx1g"] {
-            assert!(parse_from("here", line, 21).unwrap_err().message.starts_with("here: "), "{line}");
+            assert!(parse_from("here", line, 21).unwrap_err().starts_with("here: "), "{line}");
         }
-        assert!(parse_from(JDK_VARIABLE, "-version", 21).is_err());
-        assert_eq!(parse_from(JDK_VARIABLE, "-cp a", 21).unwrap().class_path, None);
+        assert!(parse_from(JDK_OPTIONS, "-version", 21).is_err());
+        assert_eq!(parse_from(JDK_OPTIONS, "-cp a", 21).unwrap().class_path, None);
     }
 
     #[test]
@@ -223,7 +221,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::property_tests::seeded())]
 
         #[test]
         fn properties_pass_unchanged(value in prop::collection::vec(1..=255u8, 0..20)) {

@@ -5,8 +5,9 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::home::resolve;
-use crate::payload::Index;
+use super::inventory::Inventory;
+use super::layout::resolve;
+use crate::executable::payload::Index;
 use crate::{digest, retry};
 
 /// An unpacked app. Paths are from its root.
@@ -23,7 +24,7 @@ struct ShippedFile {
 }
 
 impl Shipped {
-    pub fn new(root: PathBuf) -> Self {
+    fn new(root: PathBuf) -> Self {
         Self { root, files: BTreeMap::new(), folders: BTreeSet::new() }
     }
 
@@ -38,14 +39,27 @@ impl Shipped {
         shipped
     }
 
-    pub fn add_file(&mut self, path: &str, digest: Option<String>, is_program: bool) {
+    /// An inventory does not list itself, so `inventory_path` tells where it lies.
+    pub fn of_inventory(root: PathBuf, inventory: Inventory, inventory_path: &str) -> Self {
+        let mut shipped = Self::new(root);
+        for (path, digest) in inventory.digests {
+            shipped.add_file(&path, digest, false);
+        }
+        for folder in &inventory.folders {
+            shipped.add_folder(folder);
+        }
+        shipped.add_file(inventory_path, None, true);
+        shipped
+    }
+
+    fn add_file(&mut self, path: &str, digest: Option<String>, is_program: bool) {
         if let Some((folder, _)) = path.rsplit_once('/') {
             self.add_folder(folder);
         }
         self.files.insert(resolve(Path::new(""), path), ShippedFile { digest, is_program });
     }
 
-    pub fn add_folder(&mut self, path: &str) {
+    fn add_folder(&mut self, path: &str) {
         let path = resolve(Path::new(""), path);
         let folders = path.ancestors().filter(|folder| !folder.as_os_str().is_empty());
         self.folders.extend(folders.map(Path::to_owned));

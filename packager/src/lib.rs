@@ -28,7 +28,7 @@ mod train;
 mod tree;
 mod ui;
 
-pub use cli::main;
+pub use cli::{main, main_with_host_launcher};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -6,7 +6,7 @@ mod inspect;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -64,22 +64,34 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let printed = run(Cli::parse()).and_then(|text| match anstream::stdout().write_all(text.as_bytes()) {
-        // The reader, such as `head`, has seen enough.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        result => Ok(result?),
-    });
+    main_with_host_launcher(None)
+}
+
+/// Runs as [`main`] does, but apps for this machine's target get `host_launcher` in place of the embedded launcher.
+/// The end-to-end tests pass a fresh build. `--launcher` still wins.
+pub fn main_with_host_launcher(host_launcher: Option<&Path>) -> ExitCode {
+    let printed =
+        run(Cli::parse(), host_launcher).and_then(|text| match anstream::stdout().write_all(text.as_bytes()) {
+            // The reader, such as `head`, has seen enough.
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            result => Ok(result?),
+        });
     let Err(error) = printed else { return ExitCode::SUCCESS };
     ui::error(&error);
     ExitCode::from(if error.chain().any(|cause| cause.is::<Usage>()) { 2 } else { 1 })
 }
 
 /// Returns what goes to stdout.
-fn run(cli: Cli) -> Result<String> {
+fn run(cli: Cli, host_launcher: Option<&Path>) -> Result<String> {
     let mut generated = Vec::new();
     match cli.command {
         None => {
-            let job = Job::new(cli.options)?;
+            let mut job = Job::new(cli.options)?;
+            for request in &mut job.requests {
+                if request.target.is_host() && request.launcher_file.is_none() {
+                    request.launcher_file = host_launcher.map(Path::to_owned);
+                }
+            }
             let report = pack::pack(&job)?;
             return if job.json || ui::shows(ui::Verbosity::Normal) {
                 text_or_json(&report, job.json)

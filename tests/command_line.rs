@@ -46,7 +46,7 @@ fn the_json_report_is_all_that_is_on_stdout() {
 
 #[test]
 fn nothing_of_the_build_machine_is_in_the_app() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_committed_launcher();
     let jar = Jar::with_main("Window").save(sandbox.path("app.jar"));
     for jdk in Jdk::since(8) {
         let app = sandbox.pack(args![jar, "--jdk", jdk.home]).path;

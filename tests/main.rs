@@ -30,5 +30,6 @@ mod linux {
     mod single_file;
     mod startup_cache;
     mod warm_launches;
+    mod which_launcher;
     mod windows;
 }

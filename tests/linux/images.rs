@@ -65,7 +65,7 @@ fn start_registry(sandbox: &Sandbox, auth: &str) -> (Background, String) {
 #[test]
 #[ignore = "needs root, skopeo, umoci and a registry: run scripts/test"]
 fn an_image_runs_on_no_base_a_local_one_and_a_pulled_one() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_committed_launcher();
     assert_image_runs(&sandbox, &[], 4);
 
     let root = toolbox("root");

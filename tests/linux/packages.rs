@@ -71,7 +71,7 @@ fn assert_life_cycle(sandbox: &Sandbox, root: &Root, format: &str, install: impl
 #[test]
 #[ignore = "needs root and a debootstrap system: run scripts/test"]
 fn a_deb_installs_upgrades_and_is_removed() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_committed_launcher();
     let root = Root::copy_into(&sandbox);
     let install = |deb: &Path| {
         assert_eq!(
@@ -97,7 +97,7 @@ fn a_deb_installs_upgrades_and_is_removed() {
 #[test]
 #[ignore = "needs root, rpm and a debootstrap system: run scripts/test"]
 fn an_rpm_installs_upgrades_and_is_removed() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_committed_launcher();
     let root = Root::copy_into(&sandbox);
     let rpm = || rpm(&sandbox, &root.0);
     let install = |package: &Path| {

@@ -101,7 +101,7 @@ pub fn serve_https(sandbox: &Sandbox, command: &mut Command, signal: &str) -> (S
 #[test]
 #[ignore = "needs the real apps: run scripts/test"]
 fn a_server_answers_over_https() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_committed_launcher();
     for jdk in [Jdk::since(17).next().unwrap(), Jdk::newest()] {
         let packed = pack_and_move(&sandbox, &toolbox("apps/wiremock.jar"), jdk);
         for is_warm in [false, true] {

@@ -38,7 +38,7 @@ fn only_public_roots_and_added_ones_are_trusted() {
 #[test]
 #[ignore = "needs root and a debootstrap system: run scripts/test"]
 fn apps_draw_and_fetch_on_a_system_with_no_java() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_committed_launcher();
     let (root, server) = (Root::copy_into(&sandbox), TlsServer::start(&sandbox));
     assert!(
         !files_in(&root.0.join("usr/lib")).iter().any(|file| file.contains("harfbuzz") || file.contains("libjpeg"))

@@ -27,8 +27,12 @@ macro_rules! args {
 }
 pub(crate) use args;
 
+/// With the value `committed`, rpack packs the embedded launcher on Linux too, and not a fresh one.
+const LAUNCHER_VARIABLE: &str = "RPACK_TEST_LAUNCHER";
+
 pub struct Sandbox {
     root: PathBuf,
+    uses_committed_launcher: bool,
     _removed_when_dropped: tempfile::TempDir,
 }
 
@@ -91,7 +95,16 @@ impl Runnable for Command {
 impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::Builder::new().prefix("rpack-test-").tempdir().unwrap();
-        Self { root: dunce::canonicalize(folder.path()).unwrap(), _removed_when_dropped: folder }
+        Self {
+            root: dunce::canonicalize(folder.path()).unwrap(),
+            uses_committed_launcher: false,
+            _removed_when_dropped: folder,
+        }
+    }
+
+    /// For a test of what only the committed launcher promises, such as that it runs on other Linux systems.
+    pub fn with_committed_launcher() -> Self {
+        Self { uses_committed_launcher: true, ..Self::new() }
     }
 
     pub fn root(&self) -> &Path {
@@ -140,6 +153,9 @@ impl Sandbox {
     fn packer(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = self.command(program);
         command.env("JAVA_HOME", &Jdk::newest().home).env("RPACK_JDK_MIRROR", "http://127.0.0.1:1");
+        if self.uses_committed_launcher {
+            command.env(LAUNCHER_VARIABLE, "committed");
+        }
         command
     }
 

@@ -88,7 +88,7 @@ pub fn write_layout(sandbox: &Sandbox, layers: Vec<Layer>, env: &[&str]) {
 
 /// Debian's JDK takes libstdc++ and zlib from the system, and needs a recent glibc.
 fn pack_on(layers: Vec<Layer>, env: &[&str]) -> Run {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_committed_launcher();
     write_layout(&sandbox, layers, env);
     let jdk = Jdk::linux(17).home;
     let run = sandbox.try_pack(args![sandbox.hello(), "--jdk", jdk, "--format", "oci", "--base-image", "./base"]);

@@ -5,7 +5,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-const SOURCES: [&str; 3] = ["src/class_file", "src/jdk", "src/link"];
+/// `rpack-java-files` has a digest of its own.
+const SOURCES: [&str; 2] = ["src/jdk", "src/link"];
 /// The first is a published crate's, the second the workspace's.
 const LOCK_FILES: [&str; 2] = ["Cargo.lock", "../Cargo.lock"];
 const COMPRESSOR: &str = "name = \"libdeflate-sys\"";

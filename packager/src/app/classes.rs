@@ -65,8 +65,8 @@ impl<'a> Classes<'a> {
         while let Some(name) = pending.pop() {
             let Some(found) = self.find(&name)? else { continue };
             let Some(class) = ClassFile::parse(&found.bytes) else { continue };
-            if class.java > self.java {
-                return Ok(Some((name.replace('/', "."), found.source, class.java)));
+            if class.java_release > self.java {
+                return Ok(Some((name.replace('/', "."), found.source, class.java_release)));
             }
             let unseen =
                 class.linked_classes().filter(|name| !name.starts_with("java/") && seen.insert((*name).to_owned()));

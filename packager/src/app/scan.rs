@@ -9,7 +9,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::jar::{Jar, MAX_ENTRY_BYTES, is_signature};
+use rpack_java_files::jar::{MAX_ENTRY_BYTES, is_signature};
+
+use super::jar::Jar;
 use super::manifest::Manifest;
 use super::mentions::{Mentions, Place, Words, is_jdk_name};
 use crate::class_file::ClassFile;
@@ -203,7 +205,7 @@ impl Findings {
             }
         } else if tree::has_extension(name, &NATIVE_EXTENSIONS) {
             self.native_libraries.push(place());
-        } else if is_signature(name) {
+        } else if is_signature(name.as_bytes()) {
             self.signed_jar = Some(jar.clone());
         }
     }

@@ -1,23 +1,29 @@
-//! The runtime's `lib/modules`: the chosen modules' resources, copied out of the JDK's.
+//! Makes the runtime's jimage from the resources of the chosen modules.
 
 use anyhow::Result;
-use libdeflater::{CompressionLvl, Compressor};
 use rayon::prelude::*;
-use rpack_stub::digest::Digest;
+use rpack_contract::digest::Digest;
+use rpack_java_files::class_file::module_info;
+use rpack_java_files::jimage::{self, Compressor, Index, SharedTexts, StoredResource, TextCounts};
 use rustc_hash::FxHashSet;
 
-use super::image_index::{self, COMPACT_STRING, Stored, ZIP_STRING};
-use super::shared_texts::{Census, SharedTexts};
 use super::{locales, system_modules};
-use crate::jdk::jimage::{COMPRESSED_HEADER, COMPRESSED_MAGIC};
 use crate::jdk::{Jdk, Module, Resource};
 use crate::modules::Selection;
 use crate::tree::Content;
 
-/// Of the code that makes an image, so that none from another linker is reused. `build.rs` sets it.
+/// A digest of the packager's code that makes a jimage. `build.rs` sets it.
 const LINKER_DIGEST: &str = env!("RPACK_LINKER_DIGEST");
-const RESOURCES_PER_TASK: usize = 200;
-/// The JDK's class list also covers these, which no start reads unless the app itself uses them.
+const RESOURCES_PER_BATCH: usize = 200;
+/// Unless the jimage is to be as small as possible, only one class in this many is searched for texts to share.
+const SAMPLE_STEP: usize = 6;
+
+/// The levels of deflate.
+const FASTEST_LEVEL: i32 = 1;
+const MEDIUM_LEVEL: i32 = 6;
+const SMALLEST_LEVEL: i32 = 9;
+
+/// The JDK's class list also covers these packages, which no start reads unless the app itself uses them.
 const NOT_AT_EVERY_START: [&str; 12] = [
     "java/lang/runtime/",
     "java/math/",
@@ -33,203 +39,231 @@ const NOT_AT_EVERY_START: [&str; 12] = [
     "sun/util/",
 ];
 
+/// Which resources of the jimage are compressed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Compression {
-    /// For packages that compress all files together, which does far better.
+    /// No resource is. This suits packages that compress all files together, which does far better.
     None,
-    /// All but what every start reads.
+    /// All are, except those that every start reads.
     Cold,
+    /// All are, at a high level.
     Smallest,
 }
 
-/// Each resource with its module's name.
-type Batch<'a> = [(&'a str, &'a Resource)];
+#[derive(Clone, Copy)]
+struct ModuleResource<'a> {
+    module: &'a str,
+    resource: &'a Resource,
+}
 
-pub struct ImagePlan<'a> {
+/// A resource that the JDK lacks, or has in another form.
+struct GeneratedResource<'a> {
+    module: &'a str,
+    resource: Resource,
+}
+
+/// What goes into a jimage. It can be built with more than one kind of compression.
+pub struct JimagePlan<'a> {
     jdk: &'a Jdk,
-    kept: Vec<(&'a str, &'a Resource)>,
-    made: Vec<(&'a str, Resource)>,
+    generated: Vec<GeneratedResource<'a>>,
+    copied: Vec<ModuleResource<'a>>,
     /// The JDK's own list of the classes that most apps load.
     class_list: String,
 }
 
-impl<'a> ImagePlan<'a> {
+pub use JimagePlan as ImagePlan;
+
+/// The bytes of a batch of resources, one after another.
+struct StoredBatch {
+    bytes: Vec<u8>,
+    /// For each resource, this has its size in `bytes` if it is compressed.
+    compressed_sizes: Vec<Option<usize>>,
+}
+
+impl<'a> JimagePlan<'a> {
+    /// If `languages` is empty, all locales are kept.
     pub fn new(jdk: &'a Jdk, selection: &Selection, languages: &[String]) -> Result<Self> {
         let modules: Vec<&Module> = selection.keys().map(|name| &jdk.modules[name]).collect();
-        let mut made: Vec<_> =
-            system_modules::generate(jdk, &modules)?.into_iter().map(|class| ("java.base", class)).collect();
-        let mut kept = Vec::new();
+        let class_list = fs_err::read_to_string(jdk.home.path.join("lib/classlist")).unwrap_or_default();
+        let mut plan = Self { jdk, generated: Vec::new(), copied: Vec::new(), class_list };
+        plan.add_generated("java.base", system_modules::generate(jdk, &modules)?);
         for module in modules {
             let name = module.info.name.as_str();
             if name == locales::MODULE && !languages.is_empty() {
-                let (unchanged, changed) = locales::keep(jdk, module, languages)?;
-                kept.extend(unchanged.into_iter().map(|resource| (name, resource)));
-                made.extend(changed.into_iter().map(|resource| (name, resource)));
+                let (unchanged, rewritten) = locales::keep(jdk, module, languages)?;
+                plan.add_copied(name, unchanged);
+                plan.add_generated(name, rewritten);
             } else {
                 let wanted = module.resources.iter().filter(|resource| !system_modules::is_generated(&resource.path));
-                kept.extend(wanted.map(|resource| (name, resource)));
+                plan.add_copied(name, wanted);
             }
         }
-        let class_list = fs_err::read_to_string(jdk.home.path.join("lib/classlist")).unwrap_or_default();
-        Ok(Self { jdk, kept, made, class_list })
+        Ok(plan)
     }
 
-    fn resources(&self) -> Vec<(&str, &Resource)> {
-        self.made.iter().map(|(module, resource)| (*module, resource)).chain(self.kept.iter().copied()).collect()
+    fn add_generated(&mut self, module: &'a str, resources: Vec<Resource>) {
+        self.generated.extend(resources.into_iter().map(|resource| GeneratedResource { module, resource }));
     }
 
-    /// Runs `work`, and then lets go of the JDK's memory that it read.
-    fn with_batch<T>(&self, batch: &Batch<'_>, work: impl FnOnce() -> T) -> T {
-        let result = work();
-        self.jdk.release(batch.iter().map(|(_, resource)| *resource));
-        result
+    fn add_copied(&mut self, module: &'a str, resources: impl IntoIterator<Item = &'a Resource>) {
+        self.copied.extend(resources.into_iter().map(|resource| ModuleResource { module, resource }));
     }
 
-    /// A digest of all that the image is made from. It is far cheaper than the image.
+    /// Returns all resources in the order in which the jimage gets them.
+    fn resources(&self) -> Vec<ModuleResource<'_>> {
+        let mut resources = Vec::with_capacity(self.generated.len() + self.copied.len());
+        for GeneratedResource { module, resource } in &self.generated {
+            resources.push(ModuleResource { module, resource });
+        }
+        resources.extend(&self.copied);
+        resources
+    }
+
+    /// Lets go of the memory into which these resources were read, so that the JDK is never resident as a whole.
+    fn release(&self, batch: &[ModuleResource<'_>]) {
+        self.jdk.release(batch.iter().map(|item| item.resource));
+    }
+
     pub fn recipe(&self, compression: Compression) -> String {
-        let digest_of = |batch: &Batch<'_>| {
-            let mut digest = Digest::default();
-            for (module, resource) in batch {
-                digest.add(module).add(&resource.path).add(self.jdk.stored(resource));
-            }
-            digest.hex()
-        };
-        let batches: String = self
-            .resources()
-            .par_chunks(RESOURCES_PER_TASK)
-            .map(|batch| self.with_batch(batch, || digest_of(batch)))
-            .collect();
-        let method = format!("{LINKER_DIGEST} {compression:?} {:?}", self.jdk.image_format());
-        Digest::default().add(method).add(&self.class_list).add(self.jdk.image_strings()).add(batches).hex()
+        self.input_digest(compression)
+    }
+
+    /// Returns a digest of all that the jimage is made from, including the code that makes it. That is far cheaper
+    /// than building the jimage, so it tells whether an earlier one can be reused.
+    pub fn input_digest(&self, compression: Compression) -> String {
+        let resources = self.resources();
+        let batches: String = resources.par_chunks(RESOURCES_PER_BATCH).map(|batch| self.digest_of(batch)).collect();
+        Digest::default()
+            .add(LINKER_DIGEST)
+            .add(rpack_java_files::SOURCE_DIGEST)
+            .add(format!("{compression:?} {:?}", self.jdk.image_format()))
+            .add(&self.class_list)
+            .add(self.jdk.image_strings())
+            .add(batches)
+            .hex()
+    }
+
+    fn digest_of(&self, batch: &[ModuleResource<'_>]) -> String {
+        let mut digest = Digest::default();
+        for ModuleResource { module, resource } in batch {
+            digest.add(module).add(&resource.path).add(self.jdk.stored(resource));
+        }
+        self.release(batch);
+        digest.hex()
     }
 
     pub fn build(&self, compression: Compression) -> Result<Content> {
-        let listed: FxHashSet<&str> = self
-            .class_list
-            .lines()
-            .filter_map(|line| line.split(' ').next())
-            .filter(|class| !NOT_AT_EVERY_START.iter().any(|package| class.starts_with(package)))
-            .collect();
-        let is_compressed = |Resource { path, .. }: &Resource| match compression {
-            Compression::None => false,
-            Compression::Cold => {
-                !listed.contains(path.strip_suffix(".class").unwrap_or(path))
-                    && !path.starts_with("jdk/internal/module/")
-                    && path != "module-info.class"
-            }
-            Compression::Smallest => true,
-        };
-        let sample_step = if compression == Compression::Smallest { 1 } else { 6 };
+        let policy = CompressionPolicy::new(compression, &self.class_list);
         let resources = self.resources();
-        let shared = self.census(&resources, sample_step, &is_compressed)?.share();
+        let shared_texts = self.count_texts(&resources, &policy)?.into_shared_texts();
+        let batches = resources.par_chunks(RESOURCES_PER_BATCH).with_max_len(1);
+        let batches: Vec<StoredBatch> =
+            batches.map(|batch| self.store(batch, &policy, &shared_texts)).collect::<Result<_>>()?;
 
-        let store = |batch: &Batch<'_>| {
-            // Locale data is the one part where a higher level saves much for its time.
-            let level = match compression {
-                Compression::Smallest => 9,
-                _ if batch[0].0 == locales::MODULE => 6,
-                _ => 1,
-            };
-            let deflater = Compressor::new(CompressionLvl::new(level).unwrap_or_default());
-            let mut packer = Packer { jdk: self.jdk, shared: &shared, deflater, compact: Vec::new() };
-            let mut bytes = Vec::with_capacity(batch.iter().map(|(_, resource)| resource.size()).sum());
-            let store_one =
-                |(_, resource): &(_, &Resource)| packer.store(resource, is_compressed(resource), &mut bytes);
-            let compressed_sizes: Vec<usize> =
-                self.with_batch(batch, || batch.iter().map(store_one).collect::<Result<_>>())?;
-            bytes.shrink_to_fit();
-            Ok((bytes, compressed_sizes))
-        };
-        let (chunks, compressed_sizes): (Vec<_>, Vec<_>) =
-            resources.par_chunks(RESOURCES_PER_TASK).with_max_len(1).map(store).collect::<Result<_>>()?;
-
-        let stored: Vec<Stored<'_>> = (resources.iter().zip(compressed_sizes.into_iter().flatten()))
-            .map(|(&(module, resource), compressed_size)| Stored {
-                module,
-                path: &resource.path,
-                size: resource.size(),
-                compressed_size,
-            })
-            .collect();
-        let (front, back) = image_index::build(self.jdk.image_format(), &stored, &shared.texts);
-        Ok(Content::from_chunks([front].into_iter().chain(chunks).chain([back]).collect()))
-    }
-
-    /// Counts the texts of every `step`th class that is to be deflated.
-    fn census(
-        &self,
-        resources: &Batch<'_>,
-        step: usize,
-        is_compressed: &(impl Fn(&Resource) -> bool + Sync),
-    ) -> Result<Census> {
-        let add = |mut census: Census, batch: &Batch<'_>| {
-            let sample = batch.iter().step_by(step).map(|(_, resource)| *resource);
-            let mut sample =
-                sample.filter(|resource| is_compressed(resource) && self.jdk.zlib_stream(resource).is_none());
-            self.with_batch(batch, || {
-                sample.try_for_each(|resource| self.jdk.read(resource).map(|class| census.add(&class)))
-            })?;
-            Ok(census)
-        };
-        let per_core = resources.len().div_ceil(RESOURCES_PER_TASK * 2 * rayon::current_num_threads());
-        resources
-            .par_chunks(RESOURCES_PER_TASK)
-            .with_min_len(per_core)
-            .try_fold(Census::default, add)
-            .try_reduce(Census::default, |a, b| Ok(a.merged(b)))
-    }
-}
-
-/// One thread's means of compressing.
-struct Packer<'a> {
-    jdk: &'a Jdk,
-    shared: &'a SharedTexts,
-    deflater: Compressor,
-    compact: Vec<u8>,
-}
-
-impl Packer<'_> {
-    /// Appends the resource. Returns its compressed size, or 0 if it is stored as it is.
-    fn store(&mut self, resource: &Resource, compress: bool, output: &mut Vec<u8>) -> Result<usize> {
-        if let Some(stream) = self.jdk.zlib_stream(resource).filter(|_| compress) {
-            output.extend(layer_header(ZIP_STRING, stream.len(), resource.size(), true));
-            output.extend(stream);
-            return Ok(COMPRESSED_HEADER + stream.len());
+        let compressed_sizes = batches.iter().flat_map(|batch| &batch.compressed_sizes);
+        let mut stored = Vec::with_capacity(resources.len());
+        for (ModuleResource { module, resource }, &compressed_size) in resources.iter().zip(compressed_sizes) {
+            stored.push(StoredResource { module, path: &resource.path, size: resource.size(), compressed_size });
         }
-        let (plain, start) = (self.jdk.read(resource)?, output.len());
-        if compress && plain.len() > COMPRESSED_HEADER {
-            self.compact.clear();
-            self.compact.resize(COMPRESSED_HEADER, 0);
-            let is_compact = self.shared.compact(&plain, &mut self.compact).is_some();
-            let header = layer_header(COMPACT_STRING, self.compact.len() - COMPRESSED_HEADER, plain.len(), true);
-            self.compact[..COMPRESSED_HEADER].copy_from_slice(&header);
-            let input = if is_compact { &self.compact[..] } else { &plain };
+        let index = Index::new(self.jdk.image_format(), &stored, &shared_texts);
 
-            // With no more room than the plain bytes take, deflating fails unless it saves some.
-            output.resize(start + plain.len(), 0);
-            if let Ok(length) = self.deflater.zlib_compress(input, &mut output[start + COMPRESSED_HEADER..]) {
-                output[start..][..COMPRESSED_HEADER].copy_from_slice(&layer_header(
-                    ZIP_STRING,
-                    length,
-                    input.len(),
-                    !is_compact,
-                ));
-                output.truncate(start + COMPRESSED_HEADER + length);
-                return Ok(COMPRESSED_HEADER + length);
+        let mut chunks = vec![index.before_resources];
+        chunks.extend(batches.into_iter().map(|batch| batch.bytes));
+        chunks.push(index.after_resources);
+        Ok(Content::from_chunks(chunks))
+    }
+
+    /// Counts the texts in a sample of the classes that are to be deflated.
+    fn count_texts(&self, resources: &[ModuleResource<'_>], policy: &CompressionPolicy<'_>) -> Result<TextCounts> {
+        let add_batch = |mut counts: TextCounts, batch: &[ModuleResource<'_>]| {
+            for ModuleResource { resource, .. } in batch.iter().step_by(policy.sample_step()) {
+                if policy.compresses(&resource.path) && self.jdk.zlib_stream(resource).is_none() {
+                    counts.add(&self.jdk.read(resource)?);
+                }
             }
-            output.truncate(start);
+            self.release(batch);
+            Ok(counts)
+        };
+        // Each task has counts of its own that must be merged, so there are only two tasks for each thread.
+        let task_count = 2 * rayon::current_num_threads();
+        let batches_per_task = resources.len().div_ceil(RESOURCES_PER_BATCH * task_count);
+        resources
+            .par_chunks(RESOURCES_PER_BATCH)
+            .with_min_len(batches_per_task)
+            .try_fold(TextCounts::default, add_batch)
+            .try_reduce(TextCounts::default, |a, b| Ok(a.merged(b)))
+    }
+
+    fn store(
+        &self,
+        batch: &[ModuleResource<'_>],
+        policy: &CompressionPolicy<'_>,
+        shared_texts: &SharedTexts,
+    ) -> Result<StoredBatch> {
+        let mut compressor = Compressor::new(shared_texts, policy.level(batch[0].module));
+        let mut bytes = Vec::with_capacity(batch.iter().map(|item| item.resource.size()).sum());
+        let mut compressed_sizes = Vec::with_capacity(batch.len());
+        for ModuleResource { resource, .. } in batch {
+            let compressed_size = if !policy.compresses(&resource.path) {
+                bytes.extend_from_slice(&self.jdk.read(resource)?);
+                None
+            } else if let Some(stream) = self.jdk.zlib_stream(resource) {
+                Some(jimage::append_zlib_stream(stream, resource.size(), &mut bytes))
+            } else {
+                compressor.append(&self.jdk.read(resource)?, &mut bytes)
+            };
+            compressed_sizes.push(compressed_size);
         }
-        output.extend(&*plain);
-        Ok(0)
+        self.release(batch);
+        bytes.shrink_to_fit();
+        Ok(StoredBatch { bytes, compressed_sizes })
     }
 }
 
-fn layer_header(method: u32, compressed_size: usize, size: usize, is_innermost: bool) -> [u8; COMPRESSED_HEADER] {
-    let mut header = [0xff; COMPRESSED_HEADER];
-    header[..4].copy_from_slice(&COMPRESSED_MAGIC.to_le_bytes());
-    header[4..12].copy_from_slice(&(compressed_size as u64).to_le_bytes());
-    header[12..20].copy_from_slice(&(size as u64).to_le_bytes());
-    header[20..24].copy_from_slice(&method.to_le_bytes());
-    header[28] = is_innermost.into();
-    header
+/// Decides which resources are compressed, and how hard.
+struct CompressionPolicy<'a> {
+    compression: Compression,
+    startup_classes: FxHashSet<&'a str>,
+}
+
+impl<'a> CompressionPolicy<'a> {
+    fn new(compression: Compression, class_list: &'a str) -> Self {
+        let mut startup_classes = FxHashSet::default();
+        for line in class_list.lines() {
+            let class = line.split_once(' ').map_or(line, |(class, _)| class);
+            if !NOT_AT_EVERY_START.iter().any(|package| class.starts_with(package)) {
+                startup_classes.insert(class);
+            }
+        }
+        Self { compression, startup_classes }
+    }
+
+    fn compresses(&self, path: &str) -> bool {
+        match self.compression {
+            Compression::None => false,
+            Compression::Cold => !self.is_read_at_every_start(path),
+            Compression::Smallest => true,
+        }
+    }
+
+    fn is_read_at_every_start(&self, path: &str) -> bool {
+        self.startup_classes.contains(path.strip_suffix(".class").unwrap_or(path))
+            || path.starts_with("jdk/internal/module/")
+            || path == module_info::FILE_NAME
+    }
+
+    fn level(&self, module: &str) -> i32 {
+        if self.compression == Compression::Smallest {
+            SMALLEST_LEVEL
+        } else if module == locales::MODULE {
+            // Locale data is the one part where a higher level saves much for its time.
+            MEDIUM_LEVEL
+        } else {
+            FASTEST_LEVEL
+        }
+    }
+
+    fn sample_step(&self) -> usize {
+        if self.compression == Compression::Smallest { 1 } else { SAMPLE_STEP }
+    }
 }

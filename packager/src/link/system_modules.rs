@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail};
 
-use crate::class_file::module_info::{Access, INCUBATING, ModuleInfo, NOT_RESOLVED_BY_DEFAULT, REQUIRES_TRANSITIVE};
-use crate::class_file::writer::{ClassWriter, Code};
-use crate::class_file::{ABSTRACT, ClassFile, PUBLIC, STATIC};
+use rpack_java_files::class_file::module_info::{
+    INCUBATING, ModuleInfo, NOT_RESOLVED_BY_DEFAULT, PackageAccess, REQUIRES_TRANSITIVE,
+};
+use rpack_java_files::class_file::{ABSTRACT, ClassFile, ClassWriter, Code, PUBLIC, STATIC};
+
 use crate::jdk::jimage::TooNew;
 use crate::jdk::{self, Data, Jdk, Module, Resource};
 
@@ -141,9 +143,9 @@ fn describe_set(name: &str, modules: &Modules<'_>, java_8_packages: Option<&BTre
             let builder = format!("{class}$Builder");
             code.construct(&builder, &format!("({STRING}I)V"), |code| {
                 code.string(&hashes.algorithm);
-                code.int(2 * hashes.by_module.len() as i32);
+                code.int(2 * hashes.modules.len() as i32);
             });
-            for (module, hash) in &hashes.by_module {
+            for rpack_java_files::class_file::module_info::ModuleHash { module, hash } in &hashes.modules {
                 code.string(module);
                 code.byte_array(hash);
                 code.call_virtual(&builder, "hashForModule", &format!("({STRING}[B)L{builder};"));
@@ -193,7 +195,7 @@ fn describe_set(name: &str, modules: &Modules<'_>, java_8_packages: Option<&BTre
 }
 
 fn packages_to_open<'a>(info: &'a ModuleInfo, java_8_packages: &BTreeSet<&str>, exported: bool) -> BTreeSet<&'a str> {
-    let to_everyone = |clauses: &[Access], package: &str| {
+    let to_everyone = |clauses: &[PackageAccess], package: &str| {
         clauses.iter().any(|clause| clause.package == package && clause.to.is_empty())
     };
     let is_open = |package| info.flags & MODULE_FLAGS[0].0 != 0 || to_everyone(&info.opens, package);

@@ -79,8 +79,8 @@ impl Format {
             Self::Dir => return None,
             Self::Zip | Self::TarGz | Self::Msi => format!("{stem}.{self}"),
             Self::Single => target.os().executable(&stem),
-            Self::Deb => format!("{package}_{version}_{}.deb", target.debian_arch()),
-            Self::Rpm => format!("{package}-{version}-{}.{}.rpm", rpm::RELEASE, target.gnu_arch()),
+            Self::Deb => format!("{package}_{version}_{}.deb", target.arch().debian_name()),
+            Self::Rpm => format!("{package}-{version}-{}.{}.rpm", rpm::RELEASE, target.arch().gnu_name()),
             Self::Oci => format!("{stem}.oci.tar"),
         })
     }

@@ -21,7 +21,8 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     let (name, version) = (linux_install::package_name(about), versions::for_linux(&about.version));
     // The builder moves any later date back to this one.
     let latest_date = install.tree.files.values().filter_map(|file| file.modified).fold(request.timestamp, u32::max);
-    let mut builder = PackageBuilder::new(&name, &version, &license, request.target.gnu_arch(), &about.summary());
+    let mut builder =
+        PackageBuilder::new(&name, &version, &license, request.target.arch().gnu_name(), &about.summary());
     builder
         .using_config(BuildConfig::v4().compression(CompressionWithLevel::Zstd(LEVEL)).source_date(latest_date))
         .release(RELEASE)

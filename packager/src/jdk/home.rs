@@ -10,7 +10,7 @@ use super::jimage::Image;
 use super::version::Version;
 use crate::app::jar::Jar;
 use crate::error::fail;
-use crate::target::{Os, Target};
+use crate::target::{Arch, Libc, Os, Target};
 use crate::{cache, host};
 
 /// Where the runtime is in what people call a JDK: Java 8's, a macOS bundle, a conda prefix.
@@ -66,16 +66,7 @@ impl Home {
         let vm = default_vm.map_or_else(|| "server".to_owned(), |choice| choice.name);
 
         let libjvm = host::map(&path.join(libraries).join(&vm).join(os.library("jvm")))?;
-        let target = match (os, object::File::parse(&*libjvm).context("its JVM library is damaged")?.architecture()) {
-            (Os::Linux, Architecture::X86_64) => Target::LinuxX64,
-            (Os::Linux, Architecture::Aarch64) => Target::LinuxArm64,
-            (Os::Windows, Architecture::X86_64) => Target::WindowsX64,
-            (Os::Macos, Architecture::X86_64) => Target::MacosX64,
-            (Os::Macos, Architecture::Aarch64) => Target::MacosArm64,
-            (os, architecture) => {
-                anyhow::bail!("it is for {} on {architecture:?}, for which rpack has no launcher", os.name())
-            }
-        };
+        let architecture = object::File::parse(&*libjvm).context("its JVM library is damaged")?.architecture();
 
         let text = [path.join("release"), path.with_file_name("release")]
             .iter()
@@ -85,10 +76,7 @@ impl Home {
         let release: Vec<_> =
             fields.map(|(key, value)| (key.to_owned(), value.trim().trim_matches('"').to_owned())).collect();
         let field = |key: &str| release.iter().find(|field| field.0 == key).map(|field| field.1.clone());
-        anyhow::ensure!(
-            field("LIBC").as_deref() != Some("musl"),
-            "it is built for musl, and rpack's launcher needs glibc"
-        );
+        let target = target_of(os, architecture, field("LIBC").as_deref())?;
         let version = match field("JAVA_VERSION") {
             Some(version) => version,
             None => version_of_classes(&path)?.context("its version is not stated anywhere")?,
@@ -128,6 +116,25 @@ impl Home {
         }
         Ok(())
     }
+}
+
+/// `stated_libc` is from the `release` file.
+fn target_of(os: Os, architecture: Architecture, stated_libc: Option<&str>) -> Result<Target> {
+    let no_launcher = || format!("it is for {} on {architecture:?}, for which rpack has no launcher", os.name());
+    let arch = match architecture {
+        Architecture::X86_64 => Arch::X64,
+        Architecture::Aarch64 => Arch::Arm64,
+        _ => anyhow::bail!(no_launcher()),
+    };
+    let libc = match os {
+        Os::Linux if stated_libc == Some("musl") => Libc::Musl,
+        Os::Linux => Libc::Glibc,
+        Os::Windows | Os::Macos => Libc::System,
+    };
+    Target::find(os, arch, libc).with_context(|| match libc {
+        Libc::Musl => "it is built for musl, and rpack's launcher needs glibc".to_owned(),
+        Libc::Glibc | Libc::System => no_launcher(),
+    })
 }
 
 fn version_of_classes(home: &Path) -> Result<Option<String>> {

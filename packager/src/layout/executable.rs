@@ -12,17 +12,18 @@ use crate::error::Hint;
 use crate::formats::versions;
 use crate::link::elf::Elf;
 use crate::request::naming::one_line;
-use crate::target::{Os, Target};
+use crate::target::{Arch, Libc, Os, Target};
 use crate::template;
 use crate::tree::Tree;
 
-fn prebuilt(target: Target) -> &'static [u8] {
-    match target {
-        Target::LinuxX64 => include_bytes!("../../launchers/linux-x64"),
-        Target::LinuxArm64 => include_bytes!("../../launchers/linux-arm64"),
-        Target::WindowsX64 => include_bytes!("../../launchers/windows-x64"),
-        Target::MacosArm64 => include_bytes!("../../launchers/macos-arm64"),
-        Target::MacosX64 => include_bytes!("../../launchers/macos-x64"),
+fn prebuilt(target: Target) -> Option<&'static [u8]> {
+    match (target.os(), target.arch(), target.libc()) {
+        (Os::Linux, Arch::X64, Libc::Glibc) => Some(include_bytes!("../../launchers/linux-x64")),
+        (Os::Linux, Arch::Arm64, Libc::Glibc) => Some(include_bytes!("../../launchers/linux-arm64")),
+        (Os::Windows, Arch::X64, _) => Some(include_bytes!("../../launchers/windows-x64")),
+        (Os::Macos, Arch::Arm64, _) => Some(include_bytes!("../../launchers/macos-arm64")),
+        (Os::Macos, Arch::X64, _) => Some(include_bytes!("../../launchers/macos-x64")),
+        (Os::Linux, _, Libc::Musl | Libc::System) | (Os::Windows, Arch::Arm64, _) => None,
     }
 }
 
@@ -53,7 +54,7 @@ pub fn utf8_twin(package: &Package<'_>) -> Result<Tree> {
 fn plain_launcher(package: &Package<'_>) -> Result<Vec<u8>> {
     match &package.request.launcher_file {
         Some(file) => Ok(fs_err::read(file)?),
-        None => Ok(prebuilt(package.request.target).to_vec()),
+        None => Ok(prebuilt(package.request.target).context("rpack has no launcher for this target")?.to_vec()),
     }
 }
 

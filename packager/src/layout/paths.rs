@@ -79,15 +79,15 @@ mod tests {
     #[test]
     fn two_spellings_of_a_name_clash_only_on_macos() {
         let paths = ["\u{e9}/a", "e\u{301}/b"];
-        assert!(accepts(Target::LinuxX64, &paths) && accepts(Target::WindowsX64, &paths));
-        assert!(!accepts(Target::MacosArm64, &paths));
+        assert!(accepts(Target::LINUX_X64, &paths) && accepts(Target::WINDOWS_X64, &paths));
+        assert!(!accepts(Target::MACOS_ARM64, &paths));
     }
 
     #[test]
     fn windows_has_no_devices_or_trailing_dots_for_names() {
         for path in ["aux.txt", "lib/COM1", "Nul.tar.gz/a", "notes./a", "a ", "a?/b"] {
-            assert!(accepts(Target::LinuxX64, &[path]) && !accepts(Target::WindowsX64, &[path]), "{path}");
+            assert!(accepts(Target::LINUX_X64, &[path]) && !accepts(Target::WINDOWS_X64, &[path]), "{path}");
         }
-        assert!(accepts(Target::WindowsX64, &["com/example/A.class", "conf/auxiliary.txt", "com10"]));
+        assert!(accepts(Target::WINDOWS_X64, &["com/example/A.class", "conf/auxiliary.txt", "com10"]));
     }
 }

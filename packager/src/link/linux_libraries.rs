@@ -134,6 +134,6 @@ pub fn locate(name: &str, folders: Vec<String>, target: Target) -> Option<(PathB
 }
 
 pub fn system_folders(target: Target) -> Vec<String> {
-    let multiarch = ["/lib", "/usr/lib"].map(|root| format!("{root}/{}-linux-gnu", target.gnu_arch()));
+    let multiarch = ["/lib", "/usr/lib"].map(|root| format!("{root}/{}-linux-gnu", target.arch().gnu_name()));
     multiarch.into_iter().chain(["/lib64", "/usr/lib64", "/lib", "/usr/lib"].map(str::to_owned)).collect()
 }

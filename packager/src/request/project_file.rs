@@ -135,7 +135,7 @@ mod tests {
         let options = parse(text, "f").unwrap();
         assert_eq!(
             (&options.jdk[..], options.format.len(), &options.targets[..]),
-            (&["21".to_owned()][..], 2, &[Target::LinuxX64][..])
+            (&["21".to_owned()][..], 2, &[Target::LINUX_X64][..])
         );
         assert!(options.add_launcher[0].gui);
         assert_eq!(options.add_launcher[1].arg, ["e,f"]);

@@ -87,7 +87,7 @@ fn control_file(package: &Package<'_>, install: &Install) -> String {
     let fields = [
         ("Package", linux_install::package_name(about)),
         ("Version", versions::for_linux(&about.version)),
-        ("Architecture", package.request.target.debian_arch().to_owned()),
+        ("Architecture", package.request.target.arch().debian_name().to_owned()),
         (
             "Maintainer",
             about

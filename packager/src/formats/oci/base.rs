@@ -103,7 +103,7 @@ fn read(name: &str, request: &Request) -> Result<Image> {
         (Source::Registry(registry), serde_json::from_slice(&document)?)
     };
 
-    let architecture = request.target.debian_arch();
+    let architecture = request.target.arch().debian_name();
     let fits = |platform: &Value| platform["os"] == "linux" && platform["architecture"] == architecture;
     for _ in 0..DEEPEST_INDEX {
         let Some(images) = &document.manifests else { break };

@@ -168,7 +168,7 @@ fn configure(config: &mut Value, package: &Package<'_>, launcher: &str) -> Resul
         "WorkingDir": format!("/{USER_HOME}"), "Labels": labels,
     });
     config["created"] = date_time(request.timestamp).format(&Rfc3339)?.into();
-    config["architecture"] = request.target.debian_arch().into();
+    config["architecture"] = request.target.arch().debian_name().into();
     config["os"] = "linux".into();
     config["rootfs"]["type"] = "layers".into();
     Ok(())
@@ -186,7 +186,7 @@ fn write_archive(image: &Image, package: &Package<'_>, path: &Path) -> Result<()
     let tag = if tag.is_empty() { "latest" } else { &tag };
     let reference = format!("{}:{tag}", linux_install::package_name(package.about));
     let mut descriptor = manifest.descriptor();
-    descriptor["platform"] = json!({ "os": "linux", "architecture": package.request.target.debian_arch() });
+    descriptor["platform"] = json!({ "os": "linux", "architecture": package.request.target.arch().debian_name() });
     descriptor["annotations"] =
         json!({ REF_NAME: tag, "io.containerd.image.name": format!("docker.io/library/{reference}") });
 

@@ -1,4 +1,4 @@
-//! The first half of the pipeline, which writes nothing: request → app → JDK → modules.
+//! The first half of the pipeline, which writes nothing: it reads the app, and chooses its JDK and its modules.
 
 use std::path::Path;
 
@@ -6,120 +6,155 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::app::App;
+use crate::app::about::About;
 use crate::app::entry::EntryPoint;
 use crate::app::scan::Scanner;
+use crate::app::sources::Sources;
 use crate::error::fail;
 use crate::jdk::Jdk;
 use crate::jdk::choose::{self, Need};
+use crate::jdk::home::Home;
+use crate::jdk::named::NamedJdks;
 use crate::modules::{self, Selection};
-use crate::output::EarlierOutput;
-use crate::request::naming::About;
-use crate::request::{Job, Request};
-use crate::target::Os;
+use crate::request::Request;
+use crate::target::{Os, Target};
 use crate::{tree, ui};
 
+const FIRST_JAVA_WITH_MODULES: u32 = 11;
+/// An app that names one of these classes in its own package opens windows.
+const WINDOW_CLASSES: [&str; 5] = [
+    "javax/swing/JFrame",
+    "javax/swing/JOptionPane",
+    "javax/swing/SwingUtilities",
+    "java/awt/Frame",
+    "java/awt/EventQueue",
+];
+
 /// All that is known of one target's app.
-pub struct Analysis<'a> {
-    pub request: &'a Request,
+pub struct Analysis {
+    pub target: Target,
     pub app: App,
     pub about: About,
     pub jdk: Jdk,
-    /// One for each launcher.
+    /// There is one for each launcher, in the same order.
     pub entry_points: Vec<EntryPoint>,
     pub modules: Selection,
 }
 
-pub fn analyse(job: &Job) -> Result<Vec<Analysis<'_>>> {
-    let earlier_output = EarlierOutput::in_folder(&job.output, job.checksums);
-    let is_output = |path: &Path| earlier_output.contains(path);
-    let mut scanner = Scanner::new(modules::interests());
-    let apps: Vec<App> =
-        job.requests.iter().map(|request| App::read(request, &mut scanner, &is_output)).collect::<Result<_>>()?;
+/// Returns an analysis for each request. `is_output` tells rpack's own output, which an included folder may hold.
+pub fn analyse(
+    requests: &[Request],
+    named_jdks: &NamedJdks,
+    is_output: &dyn Fn(&Path) -> bool,
+) -> Result<Vec<Analysis>> {
+    let apps = read_apps(requests, is_output)?;
     ui::step("scanned the jars");
 
-    let mut need = Need { least: 0, preferred: 0 };
-    for (request, app) in job.requests.iter().zip(&apps) {
-        let for_modules = if app.module_path.is_empty() && request.jmods.is_empty() { 0 } else { 11 };
-        for launcher in &request.launchers {
-            need.least = need.least.max(app.java_needed(launcher)?).max(for_modules);
-        }
-        need.preferred =
-            need.preferred.max(need.least).max(app.findings.newest_class.as_ref().map_or(0, |(java, _)| *java));
-    }
-    let homes = choose::choose(&job.requests, need)?;
-    for home in &homes {
-        ui::note(format_args!("{} gets Java {} from {}", home.target, home.version, home.path.display()));
+    let jdk_requests: Vec<_> = requests.iter().map(|request| &request.jdk).collect();
+    let jdks = choose::choose(&jdk_requests, named_jdks, java_needed(requests, &apps)?)?;
+    for jdk in &jdks {
+        ui::note(format_args!("{} gets Java {} from {}", jdk.target, jdk.version, jdk.path.display()));
     }
 
-    let analyse_target = |((request, app), home)| {
-        let (request, app): (&Request, App) = (request, app);
-        let jdk = Jdk::open(home, &request.jmods)?;
-        let entry_point = |launcher| app.entry_point(launcher, jdk.feature(), jdk.has_javafx());
-        let entry_points: Vec<_> = request.launchers.iter().map(entry_point).collect::<Result<_>>()?;
-        let modules = modules::select(request, &app, &jdk, &entry_points)?;
-        let analysis = Analysis { request, about: About::new(request, &app)?, app, jdk, entry_points, modules };
-        analysis.check_javafx()?;
-        analysis.suggest_gui();
-        Ok(analysis)
-    };
-    let analyses = job.requests.par_iter().zip(apps).zip(homes).map(analyse_target).collect();
+    let analyses = (requests, apps, jdks).into_par_iter().map(|(request, app, jdk)| Analysis::new(request, app, jdk));
+    let analyses = analyses.collect();
     ui::step("chose the modules");
     analyses
 }
 
-impl Analysis<'_> {
-    /// JavaFX's jars differ between platforms only in their native libraries.
+/// The targets share one scanner, so a jar that several of them ship is read once.
+fn read_apps(requests: &[Request], is_output: &dyn Fn(&Path) -> bool) -> Result<Vec<App>> {
+    let mut scanner = Scanner::new(modules::interests());
+    let mut apps = Vec::new();
+    for Request { code, launch, .. } in requests {
+        let sources = Sources::find(code, launch.main().main_class.as_deref())?;
+        apps.push(App::read(code, sources, launch.main(), &mut scanner, is_output)?);
+    }
+    Ok(apps)
+}
+
+/// One answer serves all targets, since they should get the same Java.
+fn java_needed(requests: &[Request], apps: &[App]) -> Result<Need> {
+    let mut least = 0;
+    let mut newest_class = 0;
+    for (request, app) in requests.iter().zip(apps) {
+        if uses_module_path(app) {
+            least = least.max(FIRST_JAVA_WITH_MODULES);
+        }
+        for launcher in &request.launch.launchers {
+            least = least.max(app.java_needed(launcher)?);
+        }
+        if let Some((java, _)) = &app.findings.newest_class {
+            newest_class = newest_class.max(*java);
+        }
+    }
+    Ok(Need { least, preferred: least.max(newest_class) })
+}
+
+fn uses_module_path(app: &App) -> bool {
+    !app.module_path.is_empty() || !app.sources.jmods.is_empty()
+}
+
+impl Analysis {
+    fn new(request: &Request, app: App, jdk: Home) -> Result<Self> {
+        let jdk = Jdk::open(jdk, &app.sources.jmods)?;
+        let launch = &request.launch;
+        let mut entry_points = Vec::new();
+        for launcher in &launch.launchers {
+            entry_points.push(app.entry_point(launcher, jdk.feature(), jdk.has_javafx())?);
+        }
+        if jdk.feature() == 8 && uses_module_path(&app) {
+            fail!("Java 8 has no modules, so it cannot use the module path"; "pack with --jdk 11 or later");
+        }
+        let modules = modules::select(&request.modules, launch, &app, &jdk, &entry_points)?;
+        let about = About::new(&request.about, &app, launch.main())?;
+
+        let analysis = Self { target: request.target, app, about, jdk, entry_points, modules };
+        analysis.check_javafx()?;
+        if !launch.launchers.iter().any(|launcher| launcher.gui) && analysis.opens_windows() {
+            ui::hint("this app opens windows; with --gui it needs no console, and gets a .app or a menu entry");
+        }
+        Ok(analysis)
+    }
+
+    /// JavaFX's jars differ between platforms only in their native libraries, of which `glass` is always needed.
     fn check_javafx(&self) -> Result<()> {
-        let (target, app) = (self.request.target, &self.app);
-        if self.jdk.has_javafx()
-            || !app.carries_javafx()
-            || !self.entry_points.iter().any(|entry_point| entry_point.is_javafx)
-        {
+        let starts_javafx = self.entry_points.iter().any(|entry_point| entry_point.is_javafx);
+        if !starts_javafx || self.jdk.has_javafx() || !self.app.carries_javafx() {
             return Ok(());
         }
-        let natives = app
-            .findings
-            .native_libraries
-            .iter()
-            .map(|place| &*place.entry)
-            .chain(app.files.files.keys().map(String::as_str));
-        let natives: Vec<&str> = natives.map(tree::file_name).collect();
-        let has_toolkit = |os: Os| natives.contains(&os.library("glass").as_str());
-        if has_toolkit(target.os()) {
+        let target = self.target;
+        if self.carries_library(target.os(), "glass") {
             return Ok(());
-        } else if !target.is_host() || [Os::Linux, Os::Windows, Os::Macos].into_iter().any(has_toolkit) {
+        }
+        // With no libraries for any platform, the host may still have its own.
+        if !target.is_host() || Os::ALL.iter().any(|&os| self.carries_library(os, "glass")) {
             fail!("the app's JavaFX has no native libraries for {target}";
                   "give that target its own JavaFX, as module-path under [target.{target}] in rpack.toml");
         }
-        ui::warn(format_args!(
-            "the app's JavaFX has no {}; add JavaFX's native libraries with --include",
-            target.os().library("glass")
-        ));
+        let library = target.os().library("glass");
+        ui::warn(format_args!("the app's JavaFX has no {library}; add JavaFX's native libraries with --include"));
         Ok(())
     }
 
-    fn suggest_gui(&self) {
-        const WINDOWS: [&str; 5] = [
-            "javax/swing/JFrame",
-            "javax/swing/JOptionPane",
-            "javax/swing/SwingUtilities",
-            "java/awt/Frame",
-            "java/awt/EventQueue",
-        ];
+    /// Whether the app has this native library for `os`, in a jar or beside the jars.
+    fn carries_library(&self, os: Os, name: &str) -> bool {
+        let file_name = os.library(name);
+        let in_jars = self.app.findings.native_libraries.iter().map(|place| &*place.entry);
+        let beside_jars = self.app.files.files.keys().map(String::as_str);
+        in_jars.chain(beside_jars).any(|path| tree::file_name(path) == file_name)
+    }
+
+    fn opens_windows(&self) -> bool {
         let main = &self.entry_points[0];
-        // Many console apps carry a library with a window that they never open.
-        let own_package = tree::parent(&main.class.replace('.', "/")).to_owned();
-        let places = self
-            .app
-            .findings
-            .mentions
-            .values()
-            .flat_map(|mentions| WINDOWS.iter().filter_map(|class| mentions.classes.get(class.as_bytes())));
-        let opens_windows = main.is_javafx
-            || main.jdk_classes.iter().any(|class| WINDOWS.contains(&class.as_str()))
-            || places.into_iter().any(|place| tree::parent(&place.entry) == own_package);
-        if opens_windows && !self.request.launchers.iter().any(|launcher| launcher.gui) {
-            ui::hint("this app opens windows; with --gui it needs no console, and gets a .app or a menu entry");
+        if main.is_javafx || main.jdk_classes.iter().any(|class| WINDOW_CLASSES.contains(&class.as_str())) {
+            return true;
         }
+        // Only the app's own package counts: many console apps carry a library with a window that they never open.
+        let main_class = main.class.replace('.', "/");
+        self.app.findings.mentions.values().any(|mentions| {
+            let mut places = WINDOW_CLASSES.iter().filter_map(|class| mentions.classes.get(class.as_bytes()));
+            places.any(|place| tree::parent(&place.entry) == tree::parent(&main_class))
+        })
     }
 }

@@ -13,7 +13,7 @@ static SHARED_LOCK: OnceLock<Option<fs_err::File>> = OnceLock::new();
 
 /// Where the folder is or would be. To use what is in it, call [`folder`].
 pub fn location() -> Result<PathBuf> {
-    rpack_stub::dirs::cache().context("this user has no cache folder").hint("set HOME, or LOCALAPPDATA on Windows")
+    rpack_contract::cache::folders::location().context("this user has no cache folder").hint("set HOME, or LOCALAPPDATA on Windows")
 }
 
 /// The folder, from which nothing is cleaned away for the rest of this run.

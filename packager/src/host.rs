@@ -102,7 +102,7 @@ mod platform {
     /// A file whose lock stands for the folder, and that leaves no trace in it.
     pub fn folder_lock(folder: &Path) -> io::Result<fs_err::File> {
         let name = dunce::canonicalize(folder)?.to_string_lossy().to_lowercase();
-        let key = rpack_stub::digest::Digest::default().add(name).short_hex();
+        let key = rpack_contract::digest::Digest::default().add(name).short_hex();
         fs_err::File::create(std::env::temp_dir().join(format!("rpack-{key}.lock")))
     }
 

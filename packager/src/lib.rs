@@ -11,13 +11,15 @@ mod error;
 mod formats;
 mod host;
 mod http;
+mod jar;
 pub mod jdk;
+mod job;
 mod layout;
 mod link;
 pub mod modules;
+mod names;
 mod output;
 mod pack;
-mod report;
 pub mod request;
 mod sbom;
 mod sha256;
@@ -27,6 +29,8 @@ mod template;
 mod train;
 mod tree;
 mod ui;
+mod versions;
+mod wildcards;
 
 pub use cli::{main, main_with_host_launcher};
 

@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 use crate::analysis::Analysis;
 use crate::app::scan::JAR_EXTENSIONS;
 use crate::formats::{MARK, uuid_of};
-use crate::layout::Package;
-use crate::request::naming;
-use crate::{sha256, tree};
+use crate::layout::Layout;
+use crate::names::JarName;
+use crate::tree;
 
 const PURL_PART: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
-pub fn describe(analysis: &Analysis<'_>, package: &Package<'_>) -> Result<String> {
-    let (about, home) = (package.about, &analysis.jdk.home);
+pub fn describe(analysis: &Analysis, layout: &Layout<'_>) -> Result<String> {
+    let (about, home) = (layout.about, &analysis.jdk.home);
     let property = |name: &str, value: &str| json!({ "name": format!("rpack:{name}"), "value": value });
     let mut properties = vec![property("target", &home.target.to_string())];
     properties.extend(analysis.modules.keys().map(|module| property("module", module)));
@@ -36,7 +36,7 @@ pub fn describe(analysis: &Analysis<'_>, package: &Package<'_>) -> Result<String
         runtime["supplier"] = json!({ "name": vendor });
     }
 
-    let in_runtime = package.shape.in_home("jre/");
+    let in_runtime = layout.folder.in_home("jre/");
     let is_carried =
         |path: &str| path.starts_with(&in_runtime) && tree::file_name(path).starts_with("jre") && path.contains(".so");
     let is_jar = |path: &str| !path.starts_with(&in_runtime) && tree::has_extension(path, &JAR_EXTENSIONS);
@@ -45,18 +45,19 @@ pub fn describe(analysis: &Analysis<'_>, package: &Package<'_>) -> Result<String
         let (name, version) = if is_carried(path) {
             (file_name.replacen("jre", "lib", 1), None)
         } else {
-            naming::from_file_name(file_name)
+            let JarName { name, version } = JarName::parse(file_name);
+            (name, version)
         };
         let mut component = json!({
             "type": "library", "bom-ref": path, "name": name, "properties": [property("path", path)],
-            "hashes": [{ "alg": "SHA-256", "content": sha256::of_content(&file.content)? }],
+            "hashes": [{ "alg": "SHA-256", "content": file.content.sha256()? }],
         });
         if let Some(version) = version {
             component["version"] = version.into();
         }
         Ok(component)
     };
-    let files: Vec<Value> = package
+    let files: Vec<Value> = layout
         .tree
         .files
         .par_iter()

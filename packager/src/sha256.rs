@@ -4,16 +4,8 @@ use std::io::{self, Write};
 
 use sha2::{Digest, Sha256};
 
-use crate::tree::Content;
-
 pub fn of_bytes(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
-}
-
-pub fn of_content(content: &Content) -> io::Result<String> {
-    let mut writer = Sha256Writer::new(io::sink());
-    content.write_to(&mut writer)?;
-    Ok(writer.finish().1)
 }
 
 /// Passes bytes on, and hashes them.
@@ -27,6 +19,7 @@ impl<W: Write> Sha256Writer<W> {
         Self { inner, hash: Sha256::new() }
     }
 
+    /// Returns the inner writer and the digest.
     pub fn finish(self) -> (W, String) {
         (self.inner, hex::encode(self.hash.finalize()))
     }

@@ -12,14 +12,14 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::jar::Jar;
 use super::loose_files::{LooseFiles, Origin};
-use super::manifest::Manifest;
 use super::scan::{Scan, Scanner};
 use crate::error::{Hint, fail};
-use crate::request::naming;
+use crate::jar::Jar;
+use crate::names;
 use crate::tree::{self, Content, Tree};
 use crate::ui;
+use rpack_java_files::manifest::Manifest;
 
 const URL_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -133,7 +133,7 @@ impl<'a> ClassPath<'a> {
 
     fn free_place(&mut self, folder: &str, source: &Path) -> Result<String> {
         let name = tree::portable(Path::new(source.file_name().unwrap_or("classes".as_ref())))?;
-        let name = naming::readable_by_java(&name).replace(';', "_");
+        let name = names::readable_by_java(&name).replace(';', "_");
         // A jar keeps its name, from which Java may derive its module's.
         let mut places =
             [format!("{folder}/{name}")].into_iter().chain((2..).map(|number| format!("{folder}/{number}/{name}")));

@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::class_path::Code;
-use super::jar::Jar;
-use crate::class_file::ClassFile;
+use crate::jar::Jar;
+use rpack_java_files::class_file::ClassFile;
 
 pub struct Classes<'a> {
     /// A jar is opened when a search first gets as far as it.

@@ -1,15 +1,15 @@
 //! Works out how a launcher enters the app, and refuses what could not start.
 
 use anyhow::{Context, Result};
-use rpack_stub::settings::Entry;
+use rpack_contract::app::settings::Entry;
 
 use super::classes::Classes;
 use super::mentions::is_jdk_name;
 use super::{App, JAVAFX_APPLICATION};
-use crate::class_file::{ClassFile, PRIVATE, PUBLIC, STATIC};
 use crate::error::{Hint, fail};
 use crate::request::Launcher;
 use crate::tree;
+use rpack_java_files::class_file::{ClassFile, PRIVATE, PUBLIC, STATIC};
 
 const TAKES_ARGS: &str = "([Ljava/lang/String;)V";
 const DEEPEST_HIERARCHY: usize = 200;
@@ -39,8 +39,11 @@ impl App {
     /// The launcher's main class, dotted. It is not yet known to exist.
     pub fn main_class(&self, launcher: &Launcher) -> Result<String> {
         let normalize = |class: &str| class.trim().replace('/', ".");
-        if let Some(class) =
-            launcher.main_class.as_deref().or(self.module.as_deref().and_then(|module| Some(module.split_once('/')?.1)))
+        if let Some(class) = launcher
+            .main_class
+            .as_deref()
+            .or(self.sources.main_class.as_deref())
+            .or(self.module.as_deref().and_then(|module| Some(module.split_once('/')?.1)))
         {
             return Ok(normalize(class));
         }

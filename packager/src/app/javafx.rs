@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::classes::Classes;
 use super::{App, JAVAFX_APPLICATION};
-use crate::class_file::ClassFile;
+use rpack_java_files::class_file::ClassFile;
 
 /// An `Application` that is more steps away from the main class is some library's demo.
 const FARTHEST: usize = 3;

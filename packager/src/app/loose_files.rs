@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::scan::{JAR_EXTENSIONS, NATIVE_EXTENSIONS};
-use crate::request::Request;
+use super::sources::Sources;
+use crate::request::CodeRequest;
 use crate::tree::{self, Tree};
 use crate::{host, ui};
 
@@ -27,7 +28,7 @@ pub enum Origin<'a> {
 }
 
 pub struct LooseFiles<'a> {
-    request: &'a Request,
+    request: &'a CodeRequest,
     /// Tells rpack's own output, which a folder may hold.
     is_output: &'a dyn Fn(&Path) -> bool,
     /// The real paths of all that the user named.
@@ -37,9 +38,9 @@ pub struct LooseFiles<'a> {
 }
 
 impl<'a> LooseFiles<'a> {
-    pub fn new(request: &'a Request, is_output: &'a dyn Fn(&Path) -> bool) -> Self {
+    pub fn new(request: &'a CodeRequest, sources: &Sources, is_output: &'a dyn Fn(&Path) -> bool) -> Self {
         let included = request.includes.iter().map(|include| &include.source);
-        let named = included.chain(&request.class_path).filter_map(|path| dunce::canonicalize(path).ok()).collect();
+        let named = included.chain(&sources.class_path).filter_map(|path| dunce::canonicalize(path).ok()).collect();
         Self { request, is_output, named, withheld: BTreeMap::new() }
     }
 
@@ -82,7 +83,7 @@ impl<'a> LooseFiles<'a> {
 
     fn is_named(&self, place: &str, source: &Path) -> bool {
         let names_place = |config: &String| tree::normalize(&config.replace('\\', "/")).as_deref() == Some(place);
-        self.request.config.iter().any(names_place)
+        self.request.named_places.iter().any(names_place)
             || dunce::canonicalize(source).is_ok_and(|real| self.named.contains(&real))
     }
 

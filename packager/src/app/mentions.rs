@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::class_file::ClassFile;
+use rpack_java_files::class_file::ClassFile;
 
 /// Where the packages of JDK modules begin, the vendors' own too.
 const JDK_ROOTS: [&str; 17] = [

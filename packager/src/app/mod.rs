@@ -1,35 +1,38 @@
 //! The app as the user gave it: its jars, its other files, and what its classes refer to.
 
+pub mod about;
 pub mod class_path;
 mod classes;
+pub mod discover;
 pub mod entry;
-pub mod jar;
 mod javafx;
 mod loose_files;
-pub mod manifest;
 pub mod mentions;
 pub mod scan;
+pub mod sources;
 
 use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
+use rpack_java_files::manifest::Manifest;
 
 use class_path::{ClassPath, Code, OutsideFolder};
 use classes::Classes;
 use loose_files::{LooseFiles, Origin};
-use manifest::Manifest;
 use scan::{Findings, JAR_EXTENSIONS, Scanner};
+use sources::Sources;
 
-use crate::class_file::module_info::ModuleInfo;
 use crate::error::{fail, misuse};
-use crate::request::Request;
+use crate::request::{CodeRequest, Launcher};
 use crate::tree::{self, Tree};
+use rpack_java_files::class_file::ModuleInfo;
 
 const JAVAFX_APPLICATION: &str = "javafx/application/Application";
 
 /// Paths in strings are from the app's home.
 pub struct App {
+    pub sources: Sources,
     /// Never empty. The class path comes first, and then the module path.
     pub code: Vec<Code>,
     /// Where in `code` the app's own jar is.
@@ -49,11 +52,17 @@ pub struct App {
 
 impl App {
     /// `is_output` tells rpack's own output, which an included folder may hold.
-    pub fn read(request: &Request, scanner: &mut Scanner, is_output: &dyn Fn(&Path) -> bool) -> Result<Self> {
+    pub fn read(
+        request: &CodeRequest,
+        sources: Sources,
+        main_launcher: &Launcher,
+        scanner: &mut Scanner,
+        is_output: &dyn Fn(&Path) -> bool,
+    ) -> Result<Self> {
         let as_module = request.module.is_some();
-        let mut on_class_path = request.class_path.clone();
-        let mut on_module_path = request.module_path.clone();
-        match &request.jar {
+        let mut on_class_path = sources.class_path.clone();
+        let mut on_module_path = sources.module_path.clone();
+        match &sources.jar {
             Some(jar) if as_module => {
                 // A wildcard may match the module's jar too, and would keep it off the module path.
                 let real = dunce::canonicalize(jar).ok();
@@ -64,7 +73,7 @@ impl App {
             None => {}
         }
 
-        let mut gathered = ClassPath::new(scanner, LooseFiles::new(request, is_output));
+        let mut gathered = ClassPath::new(scanner, LooseFiles::new(request, &sources, is_output));
         let class_path = gathered.add(&on_class_path, "lib", true)?;
         let module_path = gathered.add(&on_module_path, "lib/modules", false)?;
         gathered.rewrite_manifests()?;
@@ -73,7 +82,7 @@ impl App {
             misuse!("there is no jar to pack"; "name the app's jar, or give its modules with --module-path");
         };
         let manifest =
-            if as_module || request.jar.is_none() { Manifest::default() } else { first.scan.manifest.clone() };
+            if as_module || sources.jar.is_none() { Manifest::default() } else { first.scan.manifest.clone() };
         if let Some(defect) = &manifest.defect {
             fail!("Java cannot read the manifest of {}: {defect}", first.source.display();
                   "correct the manifest and build the jar again");
@@ -101,6 +110,7 @@ impl App {
         let findings = scans.par_iter().map(|scan| scan.findings.clone()).reduce(Findings::default, Findings::merged);
         let module = request.module.clone();
         let mut app = Self {
+            sources,
             code,
             main_index: 0,
             class_path,
@@ -112,7 +122,7 @@ impl App {
             outside_folders,
             findings,
         };
-        app.main_index = app.find_main_code(request)?.unwrap_or(0);
+        app.main_index = app.find_main_code(main_launcher)?.unwrap_or(0);
         Ok(app)
     }
 
@@ -121,15 +131,15 @@ impl App {
         &self.code[self.main_index]
     }
 
-    fn find_main_code(&self, request: &Request) -> Result<Option<usize>> {
-        match (&request.jar, &request.module) {
+    fn find_main_code(&self, main_launcher: &Launcher) -> Result<Option<usize>> {
+        match (&self.sources.jar, &self.module) {
             (Some(_), None) => Ok(Some(0)),
             (Some(jar), Some(_)) => {
                 let real = dunce::canonicalize(jar)?;
                 Ok(self.code.iter().position(|code| code.source == real))
             }
             (None, _) => {
-                let class = self.main_class(&request.launchers[0])?.replace('.', "/");
+                let class = self.main_class(main_launcher)?.replace('.', "/");
                 let found = Classes::new(&self.code, 0).find(&class)?;
                 Ok(found.and_then(|found| self.code.iter().position(|code| code.source == found.source)))
             }

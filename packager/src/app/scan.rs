@@ -11,13 +11,13 @@ use rayon::prelude::*;
 
 use rpack_java_files::jar::{MAX_ENTRY_BYTES, is_signature};
 
-use super::jar::Jar;
-use super::manifest::Manifest;
 use super::mentions::{Mentions, Place, Words, is_jdk_name};
-use crate::class_file::ClassFile;
-use crate::class_file::module_info::ModuleInfo;
 use crate::error::fail;
+use crate::jar::Jar;
 use crate::tree::{self, Tree};
+use rpack_java_files::class_file::ClassFile;
+use rpack_java_files::class_file::ModuleInfo;
+use rpack_java_files::manifest::Manifest;
 
 pub const MAX_NESTING: usize = 8;
 /// The classes and inner jars of a jar may unpack to this, plus [`MAX_EXPANSION`] times its size.

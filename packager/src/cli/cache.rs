@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::Subcommand;
-use rpack_stub::retry::while_held;
+use rpack_contract::retry::while_held;
 use walkdir::WalkDir;
 
 use crate::{cache, ui};
@@ -40,7 +40,7 @@ pub fn run(command: CacheCommand) -> Result<String> {
     for kind in DISPOSABLE {
         remove_at_once(&cache.join(kind))?;
     }
-    rpack_stub::clean_app_caches(&cache);
+    rpack_contract::cache::clean_app_caches(&cache);
     Ok(format!("Removed {} from {}\n", ui::megabytes(before.saturating_sub(size())), cache.display()))
 }
 

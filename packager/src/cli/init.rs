@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use minijinja::context;
 
-use crate::app::jar::Jar;
+use crate::app::discover::{self, Found};
 use crate::error::fail;
-use crate::request::discover::{self, Found};
-use crate::request::{naming, project_file};
+use crate::jar::Jar;
+use crate::names::JarName;
+use crate::request::project_file;
 use crate::template;
 
 pub fn init(given: Option<PathBuf>) -> Result<String> {
@@ -23,7 +24,7 @@ pub fn init(given: Option<PathBuf>) -> Result<String> {
     let portable =
         |path: &Path| path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let file = found.jar.file_name().unwrap_or_default().to_string_lossy();
-    let (name, version) = naming::from_file_name(&file);
+    let JarName { name, version } = JarName::parse(&file);
     // A pattern in place of the version serves the next release too, if it matches only this jar.
     let pattern = version.map(|version| found.jar.with_file_name(file.replacen(&version, "*", 1)));
     let jar = pattern.filter(|pattern| discover::by_pattern(pattern).is_ok()).unwrap_or_else(|| found.jar.clone());

@@ -41,7 +41,7 @@ struct ChosenModule {
 }
 
 impl Inspection {
-    pub fn of(analysis: &Analysis<'_>) -> Result<Self> {
+    pub fn of(analysis: &Analysis) -> Result<Self> {
         let Analysis { about, app, jdk, .. } = analysis;
         let runtime = JdkFiles::of(jdk, &analysis.modules)?;
         let mut file_bytes: BTreeMap<&str, u64> = BTreeMap::new();

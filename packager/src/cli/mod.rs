@@ -1,4 +1,4 @@
-//! The command line. Exit status: 0 done, 1 failed, 2 bad usage.
+//! The command line: it picks the command, prints its result, and sets the exit status.
 
 mod cache;
 mod init;
@@ -10,14 +10,17 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, CommandFactory, Parser, Subcommand};
 use serde::Serialize;
 
 use crate::error::{Usage, misuse};
-use crate::request::Job;
-use crate::request::options::Options;
-use crate::{analysis, pack, ui};
+use crate::job::Job;
+use crate::request::Options;
+use crate::{formats, pack, ui};
 
+const FAILED: u8 = 1;
+const BAD_USAGE: u8 = 2;
 const EXAMPLES: &str = "\
 Examples:
   rpack app.jar                                  an app for this machine, in dist/
@@ -35,7 +38,7 @@ Examples:
     args_conflicts_with_subcommands = true,
     args_override_self = true
 )]
-#[command(max_term_width = 120, after_help = EXAMPLES)]
+#[command(max_term_width = 120, after_help = EXAMPLES, mut_args = with_format_names)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -46,77 +49,100 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Show what would be packed, and why each module is there
+    #[command(mut_args = with_format_names)]
     Inspect(Box<Options>),
     /// Write a starter rpack.toml
     Init {
-        /// [default: the app that is found in this folder]
+        /// Write it for this jar or folder [default: the app that is found in this folder]
         jar: Option<PathBuf>,
     },
     /// Show or empty the cache folder
     #[command(subcommand)]
     Cache(cache::CacheCommand),
     /// Print completions for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// Print them for this shell
+        shell: clap_complete::Shell,
+    },
     /// Print the man page
     Man,
     /// Print the entitlements that a JVM needs under macOS's hardened runtime
     Entitlements,
 }
 
+/// The options are defined before the formats are, and so learn their names here.
+fn with_format_names(option: Arg) -> Arg {
+    if option.get_id() == "format" { option.value_parser(PossibleValuesParser::new(formats::names())) } else { option }
+}
+
 pub fn main() -> ExitCode {
     main_with_host_launcher(None)
 }
 
-/// Runs as [`main`] does, but apps for this machine's target get `host_launcher` in place of the embedded launcher.
+/// Runs as [`main`] does, but apps for this machine get `host_launcher` in place of the embedded launcher.
 /// The end-to-end tests pass a fresh build. `--launcher` still wins.
 pub fn main_with_host_launcher(host_launcher: Option<&Path>) -> ExitCode {
-    let printed =
-        run(Cli::parse(), host_launcher).and_then(|text| match anstream::stdout().write_all(text.as_bytes()) {
-            // The reader, such as `head`, has seen enough.
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-            result => Ok(result?),
-        });
-    let Err(error) = printed else { return ExitCode::SUCCESS };
+    let Err(error) = run(Cli::parse(), host_launcher).and_then(|text| print(&text)) else {
+        return ExitCode::SUCCESS;
+    };
     ui::error(&error);
-    ExitCode::from(if error.chain().any(|cause| cause.is::<Usage>()) { 2 } else { 1 })
+    let is_bad_usage = error.chain().any(|cause| cause.is::<Usage>());
+    ExitCode::from(if is_bad_usage { BAD_USAGE } else { FAILED })
+}
+
+fn print(text: &str) -> Result<()> {
+    match anstream::stdout().write_all(text.as_bytes()) {
+        // The reader, such as `head`, has seen enough.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => Ok(result?),
+    }
 }
 
 /// Returns what goes to stdout.
 fn run(cli: Cli, host_launcher: Option<&Path>) -> Result<String> {
-    let mut generated = Vec::new();
     match cli.command {
-        None => {
-            let mut job = Job::new(cli.options)?;
-            for request in &mut job.requests {
-                if request.target.is_host() && request.launcher_file.is_none() {
-                    request.launcher_file = host_launcher.map(Path::to_owned);
-                }
-            }
-            let report = pack::pack(&job)?;
-            return if job.json || ui::shows(ui::Verbosity::Normal) {
-                text_or_json(&report, job.json)
-            } else {
-                Ok(String::new())
-            };
-        }
-        Some(Command::Inspect(options)) => return inspect(&Job::new(*options)?),
-        Some(Command::Init { jar }) => return init::init(jar),
-        Some(Command::Cache(command)) => return cache::run(command),
-        Some(Command::Completions { shell }) => {
-            clap_complete::generate(shell, &mut Cli::command(), "rpack", &mut generated)
-        }
-        Some(Command::Man) => clap_mangen::Man::new(Cli::command()).render(&mut generated)?,
-        Some(Command::Entitlements) => generated.extend(rpack_templates::ENTITLEMENTS.bytes()),
+        None => pack(cli.options, host_launcher),
+        Some(Command::Inspect(options)) => inspect(&Job::new(*options)?),
+        Some(Command::Init { jar }) => init::init(jar),
+        Some(Command::Cache(command)) => cache::run(command),
+        Some(Command::Completions { shell }) => completions(shell),
+        Some(Command::Man) => man_page(),
+        Some(Command::Entitlements) => Ok(rpack_templates::ENTITLEMENTS.to_owned()),
     }
-    Ok(String::from_utf8(generated)?)
+}
+
+fn pack(options: Options, host_launcher: Option<&Path>) -> Result<String> {
+    let mut job = Job::new(options)?;
+    for request in &mut job.requests {
+        if request.target.is_host() && request.launch.launcher_file.is_none() {
+            request.launch.launcher_file = host_launcher.map(Path::to_owned);
+        }
+    }
+    let report = pack::pack(&job)?;
+    if !job.run.json && !ui::shows(ui::Verbosity::Normal) {
+        return Ok(String::new());
+    }
+    text_or_json(&report, job.run.json)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<String> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "rpack", &mut script);
+    Ok(String::from_utf8(script)?)
+}
+
+fn man_page() -> Result<String> {
+    let mut page = Vec::new();
+    clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+    Ok(String::from_utf8(page)?)
 }
 
 fn inspect(job: &Job) -> Result<String> {
-    if job.json && job.requests.len() > 1 {
+    if job.run.json && job.requests.len() > 1 {
         misuse!("`rpack inspect --json` describes one target"; "choose it with --target");
     }
-    let describe = |analysis| text_or_json(&inspect::Inspection::of(analysis)?, job.json);
-    Ok(analysis::analyse(job)?.iter().map(describe).collect::<Result<Vec<_>>>()?.join("\n"))
+    let describe = |analysis| text_or_json(&inspect::Inspection::of(analysis)?, job.run.json);
+    Ok(job.analyse()?.iter().map(describe).collect::<Result<Vec<_>>>()?.join("\n"))
 }
 
 fn text_or_json(value: &(impl Display + Serialize), json: bool) -> Result<String> {

@@ -8,10 +8,11 @@ use rayon::prelude::*;
 use zip::write::{FullFileOptions, ZipFileBuilder};
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
+use super::descriptor::{FileFormat, Format, Input, Product, file_stem};
 use super::gzip::GzipWriter;
 use super::tarball::Tarball;
 use super::{MARK, batch_bytes, date_time, is_compressed, progress};
-use crate::layout::Package;
+use crate::target::Os;
 use crate::tree::File;
 
 /// A larger file is compressed as it is written, on one core, and so is never whole in memory.
@@ -19,17 +20,41 @@ const LARGEST_BUFFERED: u64 = 128 << 20;
 /// 1 January 1980.
 const FIRST_ZIP_DATE: u32 = 315_532_800;
 
-pub fn write_tar_gz(package: &Package<'_>, path: &Path) -> Result<()> {
+pub const ZIP: Format = Format {
+    name: "zip",
+    systems: Os::ALL,
+    is_solid: false,
+    product: Product::File(FileFormat {
+        file_name: |about, target| format!("{}.zip", file_stem(about, target)),
+        is_program: false,
+        write: write_zip,
+    }),
+};
+
+pub const TAR_GZ: Format = Format {
+    name: "tar.gz",
+    systems: Os::ALL,
+    is_solid: false,
+    product: Product::File(FileFormat {
+        file_name: |about, target| format!("{}.tar.gz", file_stem(about, target)),
+        is_program: false,
+        write: write_tar_gz,
+    }),
+};
+
+fn write_tar_gz(input: &Input<'_>, path: &Path) -> Result<()> {
+    let layout = input.layout;
     let gzip = GzipWriter::new(fs_err::File::create(path)?)?;
-    let mut tarball = Tarball::new(gzip, package.request.timestamp, &progress(package, path));
-    tarball.tree(&package.tree.clone().below(&package.shape.root()))?;
+    let mut tarball = Tarball::new(gzip, input.request.timestamp, &progress(layout, path));
+    tarball.tree(&layout.tree.clone().below(&layout.folder.root()))?;
     tarball.finish()?.finish()?;
     Ok(())
 }
 
-pub fn write_zip(package: &Package<'_>, path: &Path) -> Result<()> {
-    let (tree, bar) = (package.tree.clone().below(&package.shape.root()), progress(package, path));
-    let timestamp = package.request.timestamp;
+fn write_zip(input: &Input<'_>, path: &Path) -> Result<()> {
+    let layout = input.layout;
+    let (tree, bar) = (layout.tree.clone().below(&layout.folder.root()), progress(layout, path));
+    let timestamp = input.request.timestamp;
     let options = |path: &str, file: &File| file_options(path, file, timestamp);
 
     let mut zip = ZipWriter::new(BufWriter::with_capacity(1 << 17, fs_err::File::create(path)?));

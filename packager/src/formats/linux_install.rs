@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::config;
-use crate::layout::{Package, desktop};
-use crate::request::naming::{About, is_identifier_letter, slug};
+use crate::app::about::About;
+use crate::layout::{Layout, desktop};
+use crate::names::{is_identifier_letter, slug};
 use crate::tree::Tree;
 
 /// Libraries that only some features load: by how their names begin, with Debian's packages for them.
@@ -51,28 +51,28 @@ pub fn package_name(about: &About) -> String {
 }
 
 impl Install {
-    pub fn of(package: &Package<'_>) -> Result<Self> {
-        let home = format!("opt/{}", package_name(package.about));
+    pub fn of(layout: &Layout<'_>) -> Result<Self> {
+        let home = format!("opt/{}", package_name(layout.about));
         let command = |name: &str| if name.chars().all(is_identifier_letter) { name.to_owned() } else { slug(name) };
-        let links = package
+        let links = layout
             .launchers
             .iter()
             .map(|launcher| (format!("usr/bin/{}", command(&launcher.name)), format!("/{home}/{}", launcher.path)))
             .collect();
-        let config_files = config::files(package)?.iter().map(|file| format!("{home}/{file}")).collect();
-        let mut tree = package.tree.clone().below(&home);
+        let config_files = layout.config_files.iter().map(|file| format!("{home}/{file}")).collect();
+        let mut tree = layout.tree.clone().below(&home);
         tree.empty_folders.insert("usr/bin".into());
-        tree.graft("usr/share", desktop::files(package, |launcher| format!("/usr/bin/{}", command(&launcher.name)))?)?;
+        tree.graft("usr/share", desktop::files(layout, |launcher| format!("/usr/bin/{}", command(&launcher.name)))?)?;
         Ok(Self { home, tree, links, config_files })
     }
 }
 
 /// Beside glibc. A console app can do without a display or fonts, so those are only recommended.
-pub fn dependencies(package: &Package<'_>) -> Vec<Dependency> {
-    let mut libraries = package.needs.clone().unwrap_or_default().libraries;
+pub fn dependencies(layout: &Layout<'_>) -> Vec<Dependency> {
+    let mut libraries = layout.needs.clone().unwrap_or_default().libraries;
     // The JDK loads this one by name, so no binary lists it.
-    libraries.extend(package.has_desktop().then(|| "libfontconfig.so.1".to_owned()));
-    let is_gui = package.launchers.iter().any(|launcher| launcher.gui);
+    libraries.extend(layout.has_desktop().then(|| "libfontconfig.so.1".to_owned()));
+    let is_gui = layout.launchers.iter().any(|launcher| launcher.gui);
     let dependency = |library: String| {
         let find = |table: &[(&str, &'static str)]| {
             table.iter().find(|(start, _)| library.starts_with(start)).map(|row| row.1)

@@ -6,23 +6,43 @@ use std::path::Path;
 use anyhow::Result;
 use rpm::{BuildConfig, CompressionWithLevel, Dependency, FileOptions, PackageBuilder};
 
+use super::descriptor::{FileFormat, Format, Input, Product};
 use super::linux_install::{self, Install};
-use super::{MARK, progress, versions};
-use crate::layout::Package;
-use crate::request::naming::one_line;
+use super::{MARK, progress};
+use crate::names::one_line;
+use crate::target::Os;
+use crate::versions;
 
-pub const RELEASE: &str = "1";
+const RELEASE: &str = "1";
 const LEVEL: i32 = 5;
 
-pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
-    let (request, about, install) = (package.request, package.about, Install::of(package)?);
-    let bar = progress(package, path);
-    let license = one_line(request.about.license.as_deref().unwrap_or("Unspecified"));
+pub const FORMAT: Format = Format {
+    name: "rpm",
+    systems: &[Os::Linux],
+    is_solid: true,
+    product: Product::File(FileFormat {
+        file_name: |about, target| {
+            format!(
+                "{}-{}-{RELEASE}.{}.rpm",
+                linux_install::package_name(about),
+                versions::for_linux(&about.version),
+                target.arch().gnu_name()
+            )
+        },
+        is_program: false,
+        write,
+    }),
+};
+
+fn write(input: &Input<'_>, path: &Path) -> Result<()> {
+    let layout = input.layout;
+    let (request, about, install) = (input.request, layout.about, Install::of(layout)?);
+    let bar = progress(layout, path);
+    let license = one_line(about.license.as_deref().unwrap_or("Unspecified"));
     let (name, version) = (linux_install::package_name(about), versions::for_linux(&about.version));
     // The builder moves any later date back to this one.
     let latest_date = install.tree.files.values().filter_map(|file| file.modified).fold(request.timestamp, u32::max);
-    let mut builder =
-        PackageBuilder::new(&name, &version, &license, request.target.arch().gnu_name(), &about.summary());
+    let mut builder = PackageBuilder::new(&name, &version, &license, layout.target.arch().gnu_name(), &about.summary());
     builder
         .using_config(BuildConfig::v4().compression(CompressionWithLevel::Zstd(LEVEL)).source_date(latest_date))
         .release(RELEASE)
@@ -33,9 +53,9 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     }
 
     // By library, since the names of packages differ between distributions.
-    let (major, minor) = package.needs.as_ref().map_or((2, 17), |needs| needs.glibc);
+    let (major, minor) = layout.needs.as_ref().map_or((2, 17), |needs| needs.glibc);
     builder.requires(Dependency::any(format!("libc.so.6(GLIBC_{major}.{minor})(64bit)")));
-    for dependency in linux_install::dependencies(package) {
+    for dependency in linux_install::dependencies(layout) {
         let library = Dependency::any(format!("{}()(64bit)", dependency.library));
         if dependency.is_required {
             builder.requires(library)

@@ -1,4 +1,4 @@
-//! `single`: the launcher, with the whole app after it. [`rpack_stub::payload`] has the format.
+//! `single`: the launcher, with the whole app after it. [`rpack_contract::executable::payload`] has the format.
 
 use std::collections::HashSet;
 use std::io::{self, Read, Write};
@@ -7,12 +7,13 @@ use std::path::Path;
 use anyhow::Result;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
-use rpack_stub::payload::{Index, PackedFile};
-use rpack_stub::settings::PRIVATE_DIR;
-use rpack_stub::stamp::Stamp;
+use rpack_contract::app::layout::PRIVATE_DIR;
+use rpack_contract::executable::payload::{Index, PackedFile};
+use rpack_contract::executable::stamp::Stamp;
 
+use super::descriptor::{FileFormat, Format, Input, Product, file_stem};
 use super::{batch_bytes, is_compressed, progress};
-use crate::layout::{Package, executable};
+use crate::layout::{Layout, executable};
 use crate::link::elf::Elf;
 use crate::sign::{command, macho};
 use crate::target::Os;
@@ -24,20 +25,32 @@ const LEVEL: i32 = 9;
 /// Signatures of either kind begin at a multiple of this.
 const ALIGNMENT: u64 = 16;
 
-pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
-    let (request, launcher) = (package.request, &package.launchers[0]);
+pub const FORMAT: Format = Format {
+    name: "single",
+    systems: Os::ALL,
+    is_solid: true,
+    product: Product::File(FileFormat {
+        file_name: |about, target| target.os().executable(&file_stem(about, target)),
+        is_program: true,
+        write,
+    }),
+};
+
+fn write(input: &Input<'_>, path: &Path) -> Result<()> {
+    let layout = input.layout;
+    let launcher = layout.main_launcher();
     let mut frames = tempfile::tempfile_in(path.with_file_name(""))?;
     let mut index = Index {
-        identifier: package.about.identifier.clone(),
-        main_class: if request.about.identifier.is_some() { String::new() } else { launcher.main_class.clone() },
+        identifier: layout.about.identifier.clone(),
+        main_class: if layout.about.identifier_was_given { String::new() } else { launcher.main_class.clone() },
         key: String::new(),
-        root: package.shape.root(),
+        root: layout.folder.root(),
         launcher: launcher.path.clone(),
-        files: describe_files(package)?,
+        files: describe_files(layout)?,
     };
-    compress(&package.tree, &mut index.files, &mut frames, &progress(package, path))?;
+    compress(&layout.tree, &mut index.files, &mut frames, &progress(layout, path))?;
     let empty_folder = |folder| PackedFile { path: format!("{folder}/"), ..PackedFile::default() };
-    index.files.extend(package.tree.empty_folders.iter().map(empty_folder));
+    index.files.extend(layout.tree.empty_folders.iter().map(empty_folder));
     index.key = blake3::hash(&index.to_bytes()).to_hex()[..24].to_owned();
 
     let mut payload = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
@@ -53,12 +66,12 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
         let payload_offset = program.len() as u64;
         executable::stamp(program, Stamp { index: 0, payload_offset })
     };
-    let mut program = executable::build(package, &launcher.name, launcher.gui)?;
+    let mut program = executable::build(layout, &launcher.name, launcher.gui)?;
     let mut signature = Vec::new();
-    if request.target.os() == Os::Macos {
+    if layout.target.os() == Os::Macos {
         let mut unsigned = macho::Unsigned::new(program)?;
         stamp(&mut unsigned.bytes)?;
-        let signed = unsigned.sign(&package.about.identifier, &payload_content, None)?;
+        let signed = unsigned.sign(&layout.about.identifier, &payload_content, None)?;
         (program, signature) = (signed.binary, signed.signature);
     } else {
         // This file may lie in a folder that others can write, and must load no library from there.
@@ -71,23 +84,23 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     payload_content.write_to(&mut output)?;
     output.write_all(&signature)?;
     drop(output);
-    if request.target.os() != Os::Linux && !request.sign_command.is_empty() {
-        command::sign_path(&request.sign_command, path)?;
+    if layout.target.os() != Os::Linux && !input.signing.command.is_empty() {
+        command::sign_path(&input.signing.command, path)?;
     }
     Ok(())
 }
 
 /// In the tree's order, and with no packed sizes yet.
-fn describe_files(package: &Package<'_>) -> Result<Vec<PackedFile>> {
-    let in_home = |path: &str| package.shape.in_home(path);
-    let jars: HashSet<String> = package.launchers[0].settings.code.iter().map(|jar| in_home(jar)).collect();
+fn describe_files(layout: &Layout<'_>) -> Result<Vec<PackedFile>> {
+    let in_home = |path: &str| layout.folder.in_home(path);
+    let jars: HashSet<String> = layout.launchers[0].settings.code.iter().map(|jar| in_home(jar)).collect();
     let (runtime, private) = (in_home("jre/"), in_home(&format!("{PRIVATE_DIR}/")));
     // People add certificates to a runtime and change its settings, and expect them to stay.
     let runtime_settings = [in_home("jre/conf/"), in_home("jre/lib/security/")];
     let is_program = |path: &String| {
         let is_in_runtime =
             path.starts_with(&runtime) && !runtime_settings.iter().any(|folder| path.starts_with(folder));
-        let is_launcher = package.launchers.iter().any(|launcher| launcher.path == *path);
+        let is_launcher = layout.launchers.iter().any(|launcher| launcher.path == *path);
         is_in_runtime || is_launcher || path.starts_with(&private) || jars.contains(path)
     };
     let describe = |(path, file): (&String, &File)| {
@@ -101,7 +114,7 @@ fn describe_files(package: &Package<'_>) -> Result<Vec<PackedFile>> {
             packed_size: 0,
         })
     };
-    package.tree.files.iter().map(describe).collect()
+    layout.tree.files.iter().map(describe).collect()
 }
 
 /// Writes each file of `tree` into `frames`, and its packed size into `files`.

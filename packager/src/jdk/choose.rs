@@ -2,20 +2,35 @@
 
 use std::cell::OnceCell;
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::home::Home;
 use super::jimage::TooNew;
+use super::named::{NamedJdks, RESTRICTED};
 use super::version::Wanted;
-use super::{download, installed, licence, portable, store};
+use super::{download, installed, licence, portable};
 use crate::error::{Hint, fail};
-use crate::request::Request;
 use crate::target::Target;
 use crate::ui;
 
-const RESTRICTED: &str = "Oracle's licence for it restricts handing it out";
+/// What the user said of one target's JDK.
+pub struct JdkRequest {
+    pub target: Target,
+    /// The folders and archives that `--jdk` names. They may be other targets' JDKs.
+    pub paths: Vec<PathBuf>,
+    pub version: Option<Wanted>,
+    pub mirror: String,
+    pub offline: bool,
+}
+
+impl JdkRequest {
+    /// The last of its JDKs that is for its target.
+    pub fn named_in<'a>(&self, named: &'a NamedJdks) -> Option<&'a Home> {
+        self.paths.iter().filter_map(|path| named.get(path)).rfind(|jdk| jdk.target == self.target)
+    }
+}
 
 /// The Java releases that an app asks for.
 #[derive(Clone, Copy)]
@@ -26,24 +41,10 @@ pub struct Need {
     pub preferred: u32,
 }
 
-/// A JDK's folder, or an archive with one.
-pub fn named(path: &Path) -> Result<Home> {
-    let home = if path.is_file() { Home::at(&store::unpack_archive(path)?)? } else { Home::at(path)? };
-    portable::check(&home)
-        .with_context(|| format!("an app cannot take its runtime from the JDK in {}", path.display()))
-        .hint(
-            "choose one that brings its own libraries, such as Temurin: --jdk with a version finds or downloads one",
-        )?;
-    if licence::restricts_redistribution(&home) {
-        ui::warn(format_args!("check that you may ship the JDK in {}: {RESTRICTED}", path.display()));
-    }
-    Ok(home)
-}
-
 /// One for each request. The first choice sets the Java version for the targets that name none.
-pub fn choose(requests: &[Request], need: Need) -> Result<Vec<Home>> {
+pub fn choose(requests: &[&JdkRequest], named: &NamedJdks, need: Need) -> Result<Vec<Home>> {
     let locals = Locals::default();
-    let mut chosen: Vec<Option<Home>> = requests.iter().map(|request| request.jdk.clone()).collect();
+    let mut chosen: Vec<Option<Home>> = requests.iter().map(|request| request.named_in(named).cloned()).collect();
     let mut order: Vec<usize> = (0..requests.len()).collect();
     order.sort_by_key(|&index| !requests[index].target.is_host());
 
@@ -51,10 +52,10 @@ pub fn choose(requests: &[Request], need: Need) -> Result<Vec<Home>> {
         if chosen[index].is_some() {
             continue;
         }
-        let request = &requests[index];
+        let request = requests[index];
         let others = chosen.iter().flatten().map(|home| home.version).next();
         // From the most wanted to the least.
-        let wanted: Vec<Wanted> = match (request.java, others) {
+        let wanted: Vec<Wanted> = match (request.version, others) {
             (Some(asked), Some(version)) if asked.accepts(version) => vec![Wanted::Exact(version), asked],
             (Some(asked), _) => vec![asked],
             (None, Some(version)) => vec![Wanted::Exact(version), Wanted::Feature(version.feature())],
@@ -79,7 +80,7 @@ pub fn choose(requests: &[Request], need: Need) -> Result<Vec<Home>> {
     Ok(chosen)
 }
 
-fn fetch(request: &Request, wanted: &[Wanted], need: Need) -> Result<Home> {
+fn fetch(request: &JdkRequest, wanted: &[Wanted], need: Need) -> Result<Home> {
     let target = request.target;
     let what = match wanted.last() {
         Some(wanted) => format!("no JDK {wanted} for {target} is installed"),
@@ -91,7 +92,7 @@ fn fetch(request: &Request, wanted: &[Wanted], need: Need) -> Result<Home> {
         fail!("{what}, and --offline forbids a download"; "{supply}");
     }
     let fetch = || {
-        let api = download::Api::new(&request.jdk_mirror);
+        let api = download::Api::new(&request.mirror);
         if !wanted.is_empty() {
             return api.install(target, wanted);
         }

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use object::{Architecture, Object};
-use rpack_stub::jvm_cfg::JvmCfg;
+use rpack_contract::options::jvm_cfg::JvmCfg;
 
 use super::jimage::Image;
 use super::version::Version;
-use crate::app::jar::Jar;
 use crate::error::fail;
+use crate::jar::Jar;
 use crate::target::{Arch, Libc, Os, Target};
 use crate::{cache, host};
 

@@ -6,11 +6,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::{Data, Module, Resource};
-use crate::app::jar::Jar;
-use crate::class_file::module_info::ModuleInfo;
 use crate::error::fail;
+use crate::jar::Jar;
 use crate::target::{Os, Target};
 use crate::tree::{self, Tree};
+use rpack_java_files::class_file::ModuleInfo;
 
 pub fn read(path: &Path, target: Target) -> Result<Module> {
     let jar = Jar::open(path)?;

@@ -8,6 +8,7 @@ mod installed;
 pub mod jimage;
 mod jmod;
 pub mod licence;
+pub mod named;
 mod portable;
 pub mod records;
 mod store;
@@ -24,10 +25,10 @@ use rayon::prelude::*;
 use home::Home;
 use jimage::{Format, Image, Location, TooNew};
 
-use crate::class_file::module_info::ModuleInfo;
 use crate::error::Hint;
 use crate::host;
 use crate::tree::{self, Tree};
+use rpack_java_files::class_file::ModuleInfo;
 
 pub struct Jdk {
     pub home: Home,

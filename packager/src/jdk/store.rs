@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use rpack_stub::retry::while_held;
+use rpack_contract::retry::while_held;
 use walkdir::WalkDir;
 
 use super::home::is_runtime;

@@ -2,18 +2,19 @@
 
 use anyhow::Result;
 use plist::{Dictionary, Value};
+use rpack_contract::app::layout::BUNDLE_APP_HOME;
 
-use super::{Package, paths};
-use crate::formats::versions;
-use crate::request::naming::one_line;
-use crate::request::{Association, Request};
+use super::laid_out::Layout;
+use super::paths;
+use crate::names::one_line;
+use crate::request::Association;
+use crate::versions;
 
 pub const INFO: &str = "Contents/Info.plist";
-pub const HOME: &str = "Contents/Resources";
-pub const EXECUTABLES: &str = "Contents/MacOS";
 const ICON: &str = "icon.icns";
 
-pub fn dictionary<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+/// The keys are sorted, as Apple's own tools write them.
+pub fn dictionary(entries: impl IntoIterator<Item = (impl Into<String>, Value)>) -> Value {
     let mut dictionary = Dictionary::from_iter(entries);
     dictionary.sort_keys();
     dictionary.into()
@@ -26,24 +27,49 @@ pub fn to_xml(value: &Value) -> Result<Vec<u8>> {
     Ok(xml)
 }
 
-/// Apple allows no `_`.
-pub fn identifier(package: &Package<'_>) -> String {
-    package.about.identifier.replace('_', "-")
+/// The app's identifier as the bundle's, in which Apple allows no `_`.
+pub fn identifier(layout: &Layout<'_>) -> String {
+    layout.about.identifier.replace('_', "-")
 }
 
-pub fn add(package: &mut Package<'_>) -> Result<()> {
-    let (about, Request { associations, url_schemes, .. }) = (package.about, package.request);
-    let [major, minor, patch, _] = versions::numbers(&about.version);
+/// Adds the icon and `Info.plist`.
+pub fn add(layout: &mut Layout<'_>) -> Result<()> {
+    let mut info = basic_keys(layout);
+    if let Some(copyright) = &layout.about.copyright {
+        info.push(("NSHumanReadableCopyright", one_line(copyright).into()));
+    }
+    if let Some(icon) = layout.icon {
+        layout.tree.put(format!("{BUNDLE_APP_HOME}/{ICON}"), icon.icns()?);
+        info.push(("CFBundleIconFile", ICON.into()));
+    }
+    let associations = &layout.request.associations;
+    if !associations.is_empty() {
+        let types = associations.iter().map(|association| document_type(layout, association));
+        info.push(("CFBundleDocumentTypes", Value::Array(types.collect())));
+    }
+    let schemes = &layout.request.url_schemes;
+    if !schemes.is_empty() {
+        let schemes = Value::Array(schemes.iter().map(|scheme| scheme.as_str().into()).collect());
+        let url_type = dictionary([("CFBundleURLName", identifier(layout).into()), ("CFBundleURLSchemes", schemes)]);
+        info.push(("CFBundleURLTypes", Value::Array(vec![url_type])));
+    }
+    layout.tree.put(INFO, to_xml(&dictionary(info))?);
+    Ok(())
+}
+
+/// The keys that every bundle has.
+fn basic_keys(layout: &Layout<'_>) -> Vec<(&'static str, Value)> {
+    let name = one_line(&layout.about.name);
+    let [major, minor, patch, _] = versions::numbers(&layout.about.version);
     let version = format!("{major}.{minor}.{patch}");
-    let list = |items: Vec<Value>| Value::Array(items);
-    let mut info: Vec<(&str, Value)> = vec![
+    vec![
         ("CFBundleDevelopmentRegion", "en".into()),
         ("CFBundleAllowMixedLocalizations", true.into()),
-        ("CFBundleExecutable", paths::decomposed(&package.launchers[0].name).into()),
-        ("CFBundleIdentifier", identifier(package).into()),
+        ("CFBundleExecutable", paths::decomposed(&layout.main_launcher().name).into()),
+        ("CFBundleIdentifier", identifier(layout).into()),
         ("CFBundleInfoDictionaryVersion", "6.0".into()),
-        ("CFBundleName", one_line(&about.name).into()),
-        ("CFBundleDisplayName", one_line(&about.name).into()),
+        ("CFBundleName", name.as_str().into()),
+        ("CFBundleDisplayName", name.as_str().into()),
         ("CFBundlePackageType", "APPL".into()),
         ("CFBundleShortVersionString", version.as_str().into()),
         ("CFBundleVersion", version.into()),
@@ -51,35 +77,20 @@ pub fn add(package: &mut Package<'_>) -> Result<()> {
         ("NSHighResolutionCapable", true.into()),
         ("NSSupportsAutomaticGraphicsSwitching", true.into()),
         // Without it, macOS ends an app that opens a line of the sound API.
-        ("NSMicrophoneUsageDescription", format!("{} wants to use the microphone.", one_line(&about.name)).into()),
+        ("NSMicrophoneUsageDescription", format!("{name} wants to use the microphone.").into()),
+    ]
+}
+
+fn document_type(layout: &Layout<'_>, association: &Association) -> Value {
+    let mut keys = vec![
+        ("CFBundleTypeExtensions", Value::Array(vec![association.extension.as_str().into()])),
+        ("CFBundleTypeName", layout.describe(association).into()),
+        ("CFBundleTypeRole", "Editor".into()),
+        // The app is offered under "Open With", and takes no type away from another.
+        ("LSHandlerRank", "Alternate".into()),
     ];
-    info.extend(about.copyright.as_ref().map(|text| ("NSHumanReadableCopyright", one_line(text).into())));
-    if let Some(icon) = package.icon {
-        package.tree.put(format!("{HOME}/{ICON}"), icon.icns()?);
-        info.push(("CFBundleIconFile", ICON.into()));
+    if let Some(mime_type) = &association.mime_type {
+        keys.push(("CFBundleTypeMIMETypes", Value::Array(vec![mime_type.as_str().into()])));
     }
-    if !associations.is_empty() {
-        let document = |association: &Association| {
-            let mime_types =
-                association.mime_type.as_deref().map(|name| ("CFBundleTypeMIMETypes", list(vec![name.into()])));
-            let always = [
-                ("CFBundleTypeExtensions", list(vec![association.extension.as_str().into()])),
-                ("CFBundleTypeName", package.describe(association).into()),
-                ("CFBundleTypeRole", "Editor".into()),
-                // The app is offered under "Open With", and takes no type away from another.
-                ("LSHandlerRank", "Alternate".into()),
-            ];
-            dictionary(always.into_iter().chain(mime_types))
-        };
-        info.push(("CFBundleDocumentTypes", list(associations.iter().map(document).collect())));
-    }
-    if !url_schemes.is_empty() {
-        let schemes = list(url_schemes.iter().map(|scheme| scheme.as_str().into()).collect());
-        info.push((
-            "CFBundleURLTypes",
-            list(vec![dictionary([("CFBundleURLName", identifier(package).into()), ("CFBundleURLSchemes", schemes)])]),
-        ));
-    }
-    package.tree.put(INFO, to_xml(&dictionary(info))?);
-    Ok(())
+    dictionary(keys)
 }

@@ -7,19 +7,19 @@ use minijinja::{Value, context};
 
 use file_types::{Definition, FileTypes};
 
-use super::{Package, PlacedLauncher};
-use crate::request::naming::{one_line, slug};
+use super::laid_out::{Layout, PlacedLauncher};
+use crate::names::{one_line, slug};
 use crate::template;
 use crate::tree::Tree;
 
 /// What belongs below `share/`. `command` tells how the desktop is to call a launcher.
-pub fn files(package: &Package<'_>, command: impl Fn(&PlacedLauncher) -> String) -> Result<Tree> {
-    let (request, about) = (package.request, package.about);
+pub fn files(layout: &Layout<'_>, command: impl Fn(&PlacedLauncher) -> String) -> Result<Tree> {
+    let (request, about) = (layout.request, layout.about);
     let mut share = Tree::default();
-    let file_types = FileTypes::of(package);
+    let file_types = FileTypes::of(layout);
     let schemes = request.url_schemes.iter().map(|scheme| format!("x-scheme-handler/{scheme}"));
     let opened: String = file_types.opened.iter().cloned().chain(schemes).map(|name| name + ";").collect();
-    for (index, launcher) in package.launchers.iter().enumerate() {
+    for (index, launcher) in layout.launchers.iter().enumerate() {
         let is_own = index == 0;
         let mime_types = if is_own { opened.as_str() } else { "" };
         if !launcher.gui && mime_types.is_empty() {
@@ -36,7 +36,7 @@ pub fn files(package: &Package<'_>, command: impl Fn(&PlacedLauncher) -> String)
             name => escape(&launcher.title),
             comment => comment,
             command => escape(&quote(&command(launcher))) + arguments,
-            icon => if package.icon.is_some() { about.identifier.as_str() } else { "application-x-executable" },
+            icon => if layout.icon.is_some() { about.identifier.as_str() } else { "application-x-executable" },
             gui => launcher.gui,
             mime_types => mime_types,
             window_class => escape(&launcher.window_class),
@@ -46,7 +46,7 @@ pub fn files(package: &Package<'_>, command: impl Fn(&PlacedLauncher) -> String)
         share.put(format!("applications/{id}.desktop"), template::render(rpack_templates::DESKTOP_ENTRY, entry)?);
     }
 
-    if let Some(icon) = package.icon
+    if let Some(icon) = layout.icon
         && !share.files.is_empty()
     {
         for (size, png) in &icon.pngs {

@@ -4,17 +4,17 @@ use anyhow::{Context, Result};
 use editpe::types::{FixedFileInfo, VersionU16, VersionU32};
 use editpe::{ResourceDirectory, VersionInfo, VersionStringTable};
 use minijinja::context;
-use rpack_stub::settings::UTF8_LAUNCHER;
-use rpack_stub::stamp::Stamp;
+use rpack_contract::app::layout::UTF8_LAUNCHER;
+use rpack_contract::executable::stamp::Stamp;
 
-use super::Package;
+use super::laid_out::Layout;
 use crate::error::Hint;
-use crate::formats::versions;
 use crate::link::elf::Elf;
-use crate::request::naming::one_line;
+use crate::names::one_line;
 use crate::target::{Arch, Libc, Os, Target};
 use crate::template;
 use crate::tree::Tree;
+use crate::versions;
 
 fn prebuilt(target: Target) -> Option<&'static [u8]> {
     match (target.os(), target.arch(), target.libc()) {
@@ -28,11 +28,10 @@ fn prebuilt(target: Target) -> Option<&'static [u8]> {
 }
 
 /// Not yet stamped, and on macOS not yet signed.
-pub fn build(package: &Package<'_>, name: &str, gui: bool) -> Result<Vec<u8>> {
-    let request = package.request;
-    let mut bytes = plain_launcher(package)?;
-    match request.target.os() {
-        Os::Windows => return with_resources(&bytes, package, name, gui, false),
+pub fn build(layout: &Layout<'_>, name: &str, gui: bool) -> Result<Vec<u8>> {
+    let mut bytes = plain_launcher(layout)?;
+    match layout.target.os() {
+        Os::Windows => return with_resources(&bytes, layout, name, gui, false),
         // Only `DT_RPATH` also serves the JNI libraries that the app loads, and Zig's linker cannot write it.
         Os::Linux => Elf::parse(&bytes).iter().for_each(|elf| elf.edit(&mut bytes, |_| None)),
         Os::Macos => {}
@@ -42,19 +41,19 @@ pub fn build(package: &Package<'_>, name: &str, gui: bool) -> Result<Vec<u8>> {
 
 /// What a Windows app starts in its launcher's place when its folder is beyond the system's code page.
 /// Only a manifest can give a program another code page, so this is a second program.
-pub fn utf8_twin(package: &Package<'_>) -> Result<Tree> {
+pub fn utf8_twin(layout: &Layout<'_>) -> Result<Tree> {
     let mut files = Tree::default();
-    if package.request.target.os() == Os::Windows && package.launchers[0].settings.java > 8 {
-        let twin = with_resources(&plain_launcher(package)?, package, &package.launchers[0].name, false, true)?;
+    if layout.target.os() == Os::Windows && layout.launchers[0].settings.java > 8 {
+        let twin = with_resources(&plain_launcher(layout)?, layout, &layout.launchers[0].name, false, true)?;
         files.put_executable(UTF8_LAUNCHER, twin);
     }
     Ok(files)
 }
 
-fn plain_launcher(package: &Package<'_>) -> Result<Vec<u8>> {
-    match &package.request.launcher_file {
+fn plain_launcher(layout: &Layout<'_>) -> Result<Vec<u8>> {
+    match layout.launcher_file {
         Some(file) => Ok(fs_err::read(file)?),
-        None => Ok(prebuilt(package.request.target).context("rpack has no launcher for this target")?.to_vec()),
+        None => Ok(prebuilt(layout.target).context("rpack has no launcher for this target")?.to_vec()),
     }
 }
 
@@ -65,14 +64,14 @@ pub fn stamp(launcher: &mut [u8], stamp: Stamp) -> Result<()> {
         .hint("build one with scripts/build-launchers")
 }
 
-fn with_resources(launcher: &[u8], package: &Package<'_>, name: &str, gui: bool, is_utf8: bool) -> Result<Vec<u8>> {
+fn with_resources(launcher: &[u8], layout: &Layout<'_>, name: &str, gui: bool, is_utf8: bool) -> Result<Vec<u8>> {
     const GUI_SUBSYSTEM: u16 = 2;
     const US_ENGLISH: u16 = 0x409;
     const UTF_16: u16 = 1200;
-    let about = package.about;
+    let about = layout.about;
     let mut resources = ResourceDirectory::default();
     resources.set_manifest(&template::render(rpack_templates::WINDOWS_MANIFEST, context! { is_utf8 => is_utf8 })?)?;
-    if let Some(icon) = package.icon {
+    if let Some(icon) = layout.icon {
         resources.set_main_icon(icon.ico()?)?;
     }
 

@@ -71,8 +71,6 @@ pub struct JimagePlan<'a> {
     class_list: String,
 }
 
-pub use JimagePlan as ImagePlan;
-
 /// The bytes of a batch of resources, one after another.
 struct StoredBatch {
     bytes: Vec<u8>,
@@ -122,10 +120,6 @@ impl<'a> JimagePlan<'a> {
     /// Lets go of the memory into which these resources were read, so that the JDK is never resident as a whole.
     fn release(&self, batch: &[ModuleResource<'_>]) {
         self.jdk.release(batch.iter().map(|item| item.resource));
-    }
-
-    pub fn recipe(&self, compression: Compression) -> String {
-        self.input_digest(compression)
     }
 
     /// Returns a digest of all that the jimage is made from, including the code that makes it. That is far cheaper

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use crate::class_file::ClassFile;
 use crate::error::fail;
 use crate::jdk::{Data, Jdk, Module, Resource};
 use crate::tree;
+use rpack_java_files::class_file::ClassFile;
 
 pub const MODULE: &str = "jdk.localedata";
 
@@ -16,15 +16,11 @@ pub const MODULE: &str = "jdk.localedata";
 const RELATIVES: [&[&str]; 5] = [&["he", "iw"], &["yi", "ji"], &["id", "in"], &["no", "nb", "nn"], &["fil", "tl"]];
 const PARENTS: [(&str, &str); 2] = [("hi", "en"), ("ht", "fr")];
 
-pub fn language_of_tag(tag: &str) -> &str {
-    tag.split(['-', '_', '.']).next().unwrap_or(tag)
-}
-
 /// `None` for what every locale needs.
 fn language_of_resource(path: &str) -> Option<&str> {
     match tree::file_name(path) {
         "thai_dict" => Some("th"),
-        file => file.split_once('_').filter(|_| path.contains("/ext/")).map(|(_, tag)| language_of_tag(tag)),
+        file => file.split_once('_').filter(|_| path.contains("/ext/")).map(|(_, tag)| crate::names::language_of(tag)),
     }
 }
 
@@ -67,7 +63,7 @@ fn without_other_tags(class: &[u8], kept: &BTreeSet<&str>) -> Vec<u8> {
         if let Some(list) = str::from_utf8(&class[range.clone()]).ok().filter(is_list) {
             let tags: String = list
                 .split_whitespace()
-                .filter(|tag| kept.contains(language_of_tag(tag)))
+                .filter(|tag| kept.contains(crate::names::language_of(tag)))
                 .flat_map(|tag| [" ", tag])
                 .collect();
             rewritten[range.clone()].fill(b' ');

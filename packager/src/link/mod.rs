@@ -27,7 +27,7 @@ use linux_libraries::SystemNeeds;
 
 use crate::jdk::Jdk;
 use crate::modules::Selection;
-use crate::request::Request;
+use crate::request::RuntimeRequest;
 use crate::target::Os;
 use crate::template;
 use crate::tree::Tree;
@@ -46,9 +46,9 @@ pub struct Runtime {
     pub needs: Option<SystemNeeds>,
 }
 
-pub fn runtime(jdk: &Jdk, selection: &Selection, request: &Request) -> Result<Runtime> {
+pub fn runtime(jdk: &Jdk, selection: &Selection, request: &RuntimeRequest, vm_options: &[String]) -> Result<Runtime> {
     let home = &jdk.home;
-    let mut files = files::of_modules(jdk, selection, &request.launchers[0].vm_options)?;
+    let mut files = files::of_modules(jdk, selection, vm_options)?;
     legal::complete(&mut files, home)?;
     files.put("lib/security/cacerts", trust_store::build(&request.ca_certs)?);
     if jdk.feature() > 8 {

@@ -10,10 +10,10 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::known_files::{self, BASE, Kind, library_name};
-use crate::class_file::UTF8;
 use crate::jdk::{Jdk, Module, binary, records};
 use crate::modules::Selection;
 use crate::tree::{self, Content};
+use rpack_java_files::class_file::tag::UTF8;
 
 /// The folders that a runtime has. A JDK's others hold headers, jmods, manuals and demos.
 const RUNTIME_FOLDERS: [&str; 4] = ["bin", "conf", "legal", "lib"];

@@ -15,7 +15,7 @@ use crate::app::mentions::{Mentions, Place, Words};
 use crate::app::scan::Interests;
 use crate::error::{closest, fail};
 use crate::jdk::Jdk;
-use crate::request::Request;
+use crate::request::{LaunchRequest, ModuleRequest};
 use crate::{tree, ui};
 
 const BASE: &str = "java.base";
@@ -42,7 +42,8 @@ pub fn interests() -> Interests {
 }
 
 struct Selector<'a> {
-    request: &'a Request,
+    request: &'a ModuleRequest,
+    launch: &'a LaunchRequest,
     app: &'a App,
     jdk: &'a Jdk,
     mentions: &'a Mentions,
@@ -55,11 +56,14 @@ struct Selector<'a> {
     lacking: Selection,
 }
 
-pub fn select(request: &Request, app: &App, jdk: &Jdk, entry_points: &[EntryPoint]) -> Result<Selection> {
+pub fn select(
+    request: &ModuleRequest,
+    launch: &LaunchRequest,
+    app: &App,
+    jdk: &Jdk,
+    entry_points: &[EntryPoint],
+) -> Result<Selection> {
     if jdk.feature() == 8 {
-        if !app.module_path.is_empty() || !request.jmods.is_empty() {
-            fail!("Java 8 has no modules, so it cannot use the module path"; "pack with --jdk 11 or later");
-        }
         return Ok(Selection::new());
     }
     let mentions = &app.findings.mentions_for(jdk.feature());
@@ -67,11 +71,12 @@ pub fn select(request: &Request, app: &App, jdk: &Jdk, entry_points: &[EntryPoin
     let named = names.filter_map(|(name, place)| Some((str::from_utf8(name).ok()?, place))).collect();
     let mut selector = Selector {
         request,
+        launch,
         app,
         jdk,
         mentions,
         named,
-        options: options::gather(request, app, jdk)?,
+        options: options::gather(launch, app, jdk)?,
         app_modules: app.app_modules().collect(),
         chosen: Selection::new(),
         lacking: Selection::new(),
@@ -100,7 +105,7 @@ pub fn select(request: &Request, app: &App, jdk: &Jdk, entry_points: &[EntryPoin
 
 impl Selector<'_> {
     fn is_excluded(&self, module: &str) -> bool {
-        self.request.exclude_modules.iter().any(|excluded| excluded == module)
+        self.request.exclude.iter().any(|excluded| excluded == module)
     }
 
     /// Whether the module requires an excluded one, directly or through others.
@@ -133,12 +138,12 @@ impl Selector<'_> {
 
     fn add_asked(&mut self) -> Result<()> {
         let (request, jdk) = (self.request, self.jdk);
-        for module in request.add_modules.iter().chain(&request.exclude_modules).filter(|module| *module != "all") {
+        for module in request.add.iter().chain(&request.exclude).filter(|module| *module != "all") {
             let similar = closest(module, jdk.modules.keys().map(String::as_str))
                 .filter(|similar| strsim::levenshtein(similar, module) <= 2);
             let is_known = jdk.modules.contains_key(module) || self.app_modules.contains(module);
             // Another target's JDK may have what is excluded.
-            if !is_known && (similar.is_some() || request.add_modules.contains(module)) {
+            if !is_known && (similar.is_some() || request.add.contains(module)) {
                 let hint = similar.map_or(FULL_JDK.to_owned(), |similar| format!("did you mean {similar}?"));
                 fail!("the JDK in {} has no module {module}", jdk.home.path.display(); "{hint}");
             }
@@ -146,14 +151,12 @@ impl Selector<'_> {
         if self.is_excluded(BASE) {
             fail!("{BASE} cannot be excluded"; "every Java program needs it");
         }
-        for module in jdk
-            .modules
-            .keys()
-            .filter(|module| request.add_modules.iter().any(|asked| asked == *module || asked == "all"))
+        for module in
+            jdk.modules.keys().filter(|module| request.add.iter().any(|asked| asked == *module || asked == "all"))
         {
             self.add(module, || "--add-modules".into());
         }
-        if request.languages.iter().any(|language| language != "en") {
+        if request.needs_locale_data {
             self.add("jdk.localedata", || "--locales".into());
         }
         // JavaFX comes as one large set, of which an app uses a few.
@@ -254,7 +257,7 @@ impl Selector<'_> {
 
     fn add_for_outside_tools(&mut self) {
         // No variable reaches such an app, but a monitoring tool can still attach to it.
-        if self.request.ignore_user_options && !self.chosen.contains_key("java.management") {
+        if self.launch.ignore_user_options && !self.chosen.contains_key("java.management") {
             return;
         }
         for (module, purpose) in FOR_OUTSIDE_TOOLS {

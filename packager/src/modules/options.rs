@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
-use rpack_stub::options::{parser, split};
-use rpack_stub::settings::APPHOME;
+use rpack_contract::app::settings::APPHOME;
+use rpack_contract::options::{parser, split};
 
 use crate::app::App;
 use crate::jdk::Jdk;
-use crate::request::Request;
+use crate::request::LaunchRequest;
 use crate::{tree, ui};
 
 /// Manifest attributes that need a module, each with the option that has the same effect.
@@ -62,7 +62,7 @@ struct Gatherer<'a> {
 }
 
 /// The app's options, the JDK's built-in ones, and the manifest's attributes written as options. Each is one word.
-pub fn gather(request: &Request, app: &App, jdk: &Jdk) -> Result<Vec<String>> {
+pub fn gather(request: &LaunchRequest, app: &App, jdk: &Jdk) -> Result<Vec<String>> {
     let mut gatherer = Gatherer { app, options: Vec::new(), expanded: BTreeSet::new() };
     for launcher in &request.launchers {
         let words = launcher.jvm_options.iter().flat_map(|option| split::option(option.as_bytes()));

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rayon::prelude::*;
-use rpack_stub::retry::while_held;
+use rpack_contract::app::inventory::Inventory;
+use rpack_contract::app::layout::{BUNDLE_APP_HOME, INVENTORY};
+use rpack_contract::retry::while_held;
 use walkdir::WalkDir;
 
 use crate::error::fail;
-use crate::formats::config;
-use crate::layout::inventory::{self, Inventory};
-use crate::layout::{Package, bundle};
+use crate::layout::Layout;
 use crate::tree::{self, Content, Tree};
 use crate::ui;
 
@@ -34,9 +34,7 @@ pub struct Previous {
 }
 
 fn inventory_path(root: &Path) -> Option<String> {
-    [inventory::PATH.to_owned(), tree::join(bundle::HOME, inventory::PATH)]
-        .into_iter()
-        .find(|path| root.join(path).is_file())
+    [INVENTORY.to_owned(), tree::join(BUNDLE_APP_HOME, INVENTORY)].into_iter().find(|path| root.join(path).is_file())
 }
 
 pub fn is_app(folder: &Path) -> bool {
@@ -70,7 +68,7 @@ impl Previous {
             fail!("{} exists, and rpack did not make it", root.display();
                   "move it away, or choose another folder with -o or another --name");
         };
-        previous.recipe = inventory.recipe;
+        previous.recipe = inventory.jimage_key;
 
         let mut listed = Vec::new();
         for entry in WalkDir::new(root).min_depth(1) {
@@ -124,8 +122,8 @@ impl Previous {
     }
 
     /// Fills the empty folder `staged`. Returns the user's files that have no place in the new app.
-    pub fn stage(&self, package: &Package<'_>, staged: &Path) -> Result<Vec<PathBuf>> {
-        package.tree.save(staged, |path, file, destination| {
+    pub fn stage(&self, layout: &Layout<'_>, staged: &Path) -> Result<Vec<PathBuf>> {
+        layout.tree.save_reusing(staged, |path, file, destination| {
             let is_same =
                 |old: &Content| old.digest().ok().zip(file.content.digest().ok()).is_some_and(|(old, new)| old == new);
             // The old app shares a reused file, and must not change before it is replaced.
@@ -134,7 +132,7 @@ impl Previous {
                 && fs_err::hard_link(self.root.join(path), destination).is_ok()
         })?;
 
-        let config_files = config::files(package)?;
+        let config_files = &layout.config_files;
         let mut displaced = Vec::new();
         for path in self.added.iter().chain(&self.edited) {
             let (old, new) = (self.root.join(path), staged.join(path));
@@ -144,12 +142,12 @@ impl Previous {
             let name = tree::portable(path).unwrap_or_default();
             let is_config = config_files.contains(&name);
             // A bundle's seal allows no other file.
-            if package.shape.is_bundle || !(is_config || self.added.contains(path)) {
+            if layout.folder.is_bundle || !(is_config || self.added.contains(path)) {
                 displaced.push(path.clone());
             } else if is_config && old.is_file() {
                 while_held(|| fs_err::remove_file(&new))?;
                 carry(&old, &new)?;
-                self.tell_of_kept_edit(&name, &package.tree.files[&name].content)?;
+                self.tell_of_kept_edit(&name, &layout.tree.files[&name].content)?;
             } else if new.symlink_metadata().is_err() && carry(&old, &new).is_ok() {
                 ui::note(format_args!("kept {}, which is not from rpack", old.display()));
             } else {

@@ -9,7 +9,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use rpack_stub::retry::while_held;
+use rpack_contract::retry::while_held;
 
 use crate::error::{Hint, fail};
 use crate::{host, ui};

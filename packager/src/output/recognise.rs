@@ -8,10 +8,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use memchr::memmem;
+use rpack_contract::app::layout::INVENTORY;
 use serde_json::Value;
 
 use crate::formats::MARK;
-use crate::layout::inventory;
 
 /// The launcher at the start of a single-file app, with its icons, is smaller than this.
 const LARGEST_LAUNCHER: u64 = 32 << 20;
@@ -54,7 +54,7 @@ fn zip_has_mark(mut file: Reader) -> Result<bool> {
         return Ok(false);
     }
     let zip = zip::ZipArchive::new(file)?;
-    let holds_an_app = zip.file_names_raw().any(|name| name.ends_with(inventory::PATH.as_bytes()));
+    let holds_an_app = zip.file_names_raw().any(|name| name.ends_with(INVENTORY.as_bytes()));
     Ok(zip.comment() == MARK.as_bytes() && holds_an_app)
 }
 

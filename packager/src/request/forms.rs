@@ -8,9 +8,9 @@ use std::str::FromStr;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserialize, Deserializer, Error, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 
-use super::options::Options;
 use crate::target::Target;
 
+/// Reads a list, or one string in place of it.
 struct List<T> {
     split_at_commas: bool,
     items: PhantomData<T>,
@@ -28,7 +28,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
         items.into_iter().map(|item| T::deserialize(item.into_deserializer())).collect()
     }
 
-    /// As in `jdk = 21`.
+    /// A number counts as its text, as in `jdk = 21`.
     fn visit_i64<E: Error>(self, number: i64) -> Result<Vec<T>, E> {
         self.visit_str(&number.to_string())
     }
@@ -38,23 +38,25 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
     }
 }
 
+/// One string is a list of one item.
 pub fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(value: D) -> Result<Vec<T>, D::Error> {
     value.deserialize_any(List { split_at_commas: false, items: PhantomData })
 }
 
+/// One string is a list with commas between its items.
 pub fn comma_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(value: D) -> Result<Vec<T>, D::Error> {
     value.deserialize_any(List { split_at_commas: true, items: PhantomData })
 }
 
-/// For a version, which as a number would lose the 0 of 1.10.
-pub fn text<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
+/// A version must be a string, since as a number 1.10 would lose its 0.
+pub fn version_text<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
     match toml::Value::deserialize(value)? {
         toml::Value::String(text) => Ok(Some(text)),
         _ => Err(Error::custom("a version needs quotes, as in \"1.10\"")),
     }
 }
 
-/// A list whose items are tables, or strings as on the command line.
+/// Reads a list whose items are tables, or strings as on the command line.
 pub fn text_or_table<'de, D: Deserializer<'de>, T: Deserialize<'de> + FromStr<Err = String>>(
     value: D,
 ) -> Result<Vec<T>, D::Error> {
@@ -85,19 +87,20 @@ pub fn text_or_table<'de, D: Deserializer<'de>, T: Deserialize<'de> + FromStr<Er
     Ok(one_or_many::<_, Item<T>>(value)?.into_iter().map(|item| item.0).collect())
 }
 
+/// The key `target`, which is either the list of targets or the `[target.<name>]` tables.
 #[derive(Default, Debug, Clone)]
-pub struct TargetKey {
+pub struct TargetKey<Table> {
     pub list: Vec<Target>,
-    pub tables: BTreeMap<String, Options>,
+    pub tables: BTreeMap<String, Table>,
 }
 
-impl<'de> Deserialize<'de> for TargetKey {
+impl<'de, Table: Deserialize<'de> + Default> Deserialize<'de> for TargetKey<Table> {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
         value.deserialize_any(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for TargetKey {
+impl<'de, Table: Deserialize<'de>> Visitor<'de> for TargetKey<Table> {
     type Value = Self;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,18 +1,17 @@
 //! Every option, defined once for the command line and for `rpack.toml`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::Context;
 use clap::{Args, ValueEnum};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::forms::{TargetKey, comma_list, one_or_many, text, text_or_table};
-use super::values;
-use crate::error::Hint;
-use crate::formats::Format;
+use super::forms::{TargetKey, comma_list, one_or_many, text_or_table, version_text};
 use crate::target::Target;
 
+pub(super) const DEFAULT_OUTPUT: &str = "dist";
+
+// These are the headings of the help.
 const APP: &str = "The app";
 const CODE: &str = "Code and files";
 const LAUNCH: &str = "At launch";
@@ -20,7 +19,8 @@ const RUNTIME: &str = "The runtime";
 const OUTPUT: &str = "Output";
 const SHIPPING: &str = "Shipping";
 
-/// For `#[arg(switch = true)]`: `--gui`, and `--gui=false` to overrule the project file.
+/// `#[arg(switch = true)]` makes an option that is on when it stands alone, as `--gui`, and that takes
+/// `--gui=false` to overrule the project file.
 trait Switch {
     fn switch(self, when_bare: bool) -> Self;
 }
@@ -32,53 +32,54 @@ impl Switch for clap::Arg {
     }
 }
 
-#[derive(Args, Serialize, Deserialize, Default, Debug, Clone)]
+// These are the options as they were typed; `merge.rs` says how they combine. clap would print a doc comment.
+#[derive(Args, Deserialize, Default, Debug, Clone)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
 pub struct Options {
-    /// The app's jar, or a folder with a built project or a distribution [default: from rpack.toml]
+    /// Pack this jar, or the app in this folder: a built project or a distribution [default: from rpack.toml]
     #[arg(value_name = "JAR")]
     pub jar: Option<PathBuf>,
 
-    /// Of the app and its launcher [default: from the jar's file name]
+    /// Name the app and its launcher [default: from the jar's file name]
     #[arg(long, help_heading = APP)]
     pub name: Option<String>,
-    /// The app's version [default: from the jar's file name or manifest]
+    /// Set the app's version [default: from the jar's file name or manifest]
     #[arg(long, value_name = "VERSION", help_heading = APP)]
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "version_text")]
     pub app_version: Option<String>,
-    /// Tells this app from others of its name [default: the main class's package, plus the name]
+    /// Tell this app from others of its name [default: the main class's package, plus the name]
     #[arg(long, value_name = "ID", help_heading = APP)]
     pub identifier: Option<String>,
-    /// Who makes the app
+    /// Say who makes the app
     #[arg(long, value_name = "TEXT", help_heading = APP)]
     pub vendor: Option<String>,
-    /// What the app does
+    /// Say what the app does
     #[arg(long, value_name = "TEXT", help_heading = APP)]
     pub description: Option<String>,
-    /// The copyright notice
+    /// Set the copyright notice
     #[arg(long, value_name = "TEXT", help_heading = APP)]
     pub copyright: Option<String>,
-    /// The app's licence, such as MIT, for rpm and oci
+    /// State the app's licence, such as MIT, in an rpm or an image
     #[arg(long, value_name = "SPDX", help_heading = APP)]
     pub license: Option<String>,
-    /// A windowed app: no console on Windows, a .app on macOS, a menu entry on Linux
+    /// Make a windowed app: no console on Windows, a .app on macOS, a menu entry on Linux
     #[arg(long, switch = true, help_heading = APP)]
     pub gui: Option<bool>,
-    /// One picture for every platform's icon
+    /// Make every platform's icon from this picture
     #[arg(long, value_name = "PNG", help_heading = APP)]
     pub icon: Option<PathBuf>,
 
-    /// The class to start [default: the manifest's Main-Class]
+    /// Start this class [default: the manifest's Main-Class]
     #[arg(long, value_name = "CLASS", help_heading = CODE)]
     pub main_class: Option<String>,
-    /// A static method to start with [default: main]
+    /// Start with this static method [default: main]
     #[arg(long, value_name = "METHOD", help_heading = CODE)]
     pub main_method: Option<String>,
-    /// More jars, class folders or 'dir/*'
+    /// Add a jar, a class folder or 'dir/*' to the class path
     #[arg(long, value_name = "PATH", help_heading = CODE)]
     #[serde(deserialize_with = "one_or_many")]
     pub class_path: Vec<PathBuf>,
-    /// Modular jars, jmods, or folders of them
+    /// Add a modular jar, a jmod, or a folder of them to the module path
     #[arg(long, value_name = "PATH", help_heading = CODE)]
     #[serde(deserialize_with = "one_or_many")]
     pub module_path: Vec<PathBuf>,
@@ -89,32 +90,32 @@ pub struct Options {
     #[arg(long, value_name = "SRC[=DEST]", help_heading = CODE)]
     #[serde(deserialize_with = "one_or_many")]
     pub include: Vec<String>,
-    /// Another launcher on the same jars and runtime
+    /// Add a launcher that shares the jars and the runtime
     #[arg(long, value_name = "NAME=CLASS[,gui]", help_heading = CODE)]
     #[serde(deserialize_with = "text_or_table")]
     pub add_launcher: Vec<ExtraLauncher>,
 
-    /// A fixed JVM option; ${APPHOME} stands for the app's folder
+    /// Give the JVM this option at every launch; ${APPHOME} stands for the app's folder
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true, help_heading = LAUNCH)]
     #[serde(deserialize_with = "one_or_many")]
     pub jvm_option: Vec<String>,
-    /// A fixed argument, before the user's
+    /// Give the app this argument before its user's
     #[arg(long, allow_hyphen_values = true, help_heading = LAUNCH)]
     #[serde(deserialize_with = "one_or_many")]
     pub arg: Vec<String>,
-    /// Where the app starts, from its own folder [default: where it was started from]
+    /// Run the app in this folder, given from its own [default: where it was started from]
     #[arg(long, value_name = "DIR", help_heading = LAUNCH)]
     pub working_dir: Option<String>,
-    /// The app takes -J<option> on its command line
+    /// Let the app take -J<option> on its command line
     #[arg(long, switch = true, help_heading = LAUNCH)]
     pub allow_jvm_args: Option<bool>,
     /// Shut out .vmoptions files and all variables with JVM options
     #[arg(long, switch = true, help_heading = LAUNCH)]
     pub ignore_user_options: Option<bool>,
-    /// A second launch hands its arguments to the running app's onNewInstance(String[])
+    /// Hand a second launch's arguments to the running app's onNewInstance(String[])
     #[arg(long, switch = true, help_heading = LAUNCH)]
     pub single_instance: Option<bool>,
-    /// Whether the app keeps an archive of its classes, to start faster [default: auto]
+    /// Choose whether the app keeps an archive of its classes, to start faster [default: auto]
     #[arg(long, value_name = "MODE", help_heading = LAUNCH)]
     pub startup_cache: Option<StartupCache>,
     /// Run the app once with these arguments now, and ship its start-up cache
@@ -124,15 +125,15 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS", help_heading = LAUNCH)]
     pub train_timeout: Option<u32>,
 
-    /// A JDK's folder or archive, or a version to find or download [default: JAVA_HOME, else the newest]
+    /// Use the JDK in this folder or archive, or find or download this version [default: JAVA_HOME, else the newest]
     #[arg(long, value_name = "DIR|VERSION", help_heading = RUNTIME)]
     #[serde(deserialize_with = "one_or_many")]
     pub jdk: Vec<String>,
-    /// Modules to add to those detected, or 'all'
+    /// Add these modules, or 'all', to those that are detected
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = RUNTIME)]
     #[serde(deserialize_with = "comma_list")]
     pub add_modules: Vec<String>,
-    /// Modules to leave out
+    /// Leave these modules out
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = RUNTIME)]
     #[serde(deserialize_with = "comma_list")]
     pub exclude_modules: Vec<String>,
@@ -140,7 +141,7 @@ pub struct Options {
     #[arg(long, value_name = "en,de", value_delimiter = ',', help_heading = RUNTIME)]
     #[serde(deserialize_with = "comma_list")]
     pub locales: Vec<String>,
-    /// The smallest folder, for a slower first start
+    /// Make the smallest folder, at the cost of a slower first start
     #[arg(long, switch = true, help_heading = RUNTIME)]
     pub compress: Option<bool>,
     /// Trust these certificates too, beside Mozilla's public roots
@@ -150,25 +151,25 @@ pub struct Options {
     /// Never download anything
     #[arg(long, switch = true, help_heading = RUNTIME)]
     pub offline: Option<bool>,
-    /// A server with the Adoptium API and its archives [default: $RPACK_JDK_MIRROR, else Adoptium's]
+    /// Download JDKs from this copy of Adoptium's API [default: $RPACK_JDK_MIRROR, else Adoptium's]
     #[arg(long, value_name = "URL", help_heading = RUNTIME)]
     pub jdk_mirror: Option<String>,
 
-    /// The folder to write to [default: dist]
+    /// Write to this folder [default: dist]
     #[arg(short, long, value_name = "DIR", help_heading = OUTPUT)]
     pub output: Option<PathBuf>,
-    /// The platforms to pack for [default: this machine]
+    /// Pack for these platforms [default: this machine]
     #[arg(long = "target", value_name = "TARGET", value_delimiter = ',', help_heading = OUTPUT)]
     #[serde(deserialize_with = "comma_list")]
     pub targets: Vec<Target>,
-    /// An option for one target or OS only, such as macos:jvm-option=-XstartOnFirstThread
+    /// Set an option for one target or OS only, as in macos:jvm-option=-XstartOnFirstThread
     #[arg(long, value_name = "TARGET:KEY=VALUE", help_heading = OUTPUT)]
     #[serde(deserialize_with = "one_or_many")]
     pub target_option: Vec<String>,
-    /// What to make [default: dir]
+    /// Make these formats [default: dir]
     #[arg(long, value_delimiter = ',', help_heading = OUTPUT)]
     #[serde(deserialize_with = "comma_list")]
-    pub format: Vec<Format>,
+    pub format: Vec<String>,
     /// Use this build of the launcher, not the embedded one
     #[arg(long, value_name = "FILE", hide_short_help = true, help_heading = OUTPUT)]
     pub launcher: Option<PathBuf>,
@@ -182,28 +183,28 @@ pub struct Options {
     #[arg(short, long, switch = true, help_heading = OUTPUT)]
     pub verbose: Option<bool>,
 
-    /// A file or folder of the app that its user may edit; deb, rpm and msi upgrades keep the edits
+    /// Let the app's user edit this file or folder; deb, rpm and msi upgrades keep the edits
     #[arg(long, value_name = "PATH", help_heading = SHIPPING)]
     #[serde(deserialize_with = "one_or_many")]
     pub config: Vec<String>,
-    /// Open files with this extension; for deb, rpm, msi and .app
+    /// Open files with this extension, in a deb, rpm, msi or .app
     #[arg(long, value_name = "EXT[:MIME[:TEXT]]", help_heading = SHIPPING)]
     #[serde(deserialize_with = "one_or_many")]
     pub file_association: Vec<String>,
-    /// Open links with this scheme; for deb, rpm, msi and .app
+    /// Open links with this scheme, in a deb, rpm, msi or .app
     #[arg(long, value_name = "SCHEME", help_heading = SHIPPING)]
     #[serde(deserialize_with = "one_or_many")]
     pub url_scheme: Vec<String>,
-    /// Your signer, run for each Windows or macOS file: {file}, {out} and {entitlements} are filled in
+    /// Run your signer on each Windows or macOS file; {file}, {out} and {entitlements} are filled in
     #[arg(long, value_name = "COMMAND", help_heading = SHIPPING)]
     pub sign_command: Option<String>,
     /// Also sign macOS libraries inside jars, which changes those jars
     #[arg(long, switch = true, help_heading = SHIPPING)]
     pub sign_jar_natives: Option<bool>,
-    /// For oci: a registry reference or a local OCI layout
+    /// Build the oci image on this one, from a registry or a local OCI layout
     #[arg(long, value_name = "IMAGE", help_heading = SHIPPING)]
     pub base_image: Option<String>,
-    /// For msi: up to 255.255.65535 [default: from the app's version]
+    /// Set the msi's version, up to 255.255.65535 [default: from the app's version]
     #[arg(long, value_name = "X.Y.Z", help_heading = SHIPPING)]
     pub msi_version: Option<String>,
     /// Write a CycloneDX bill of materials
@@ -215,11 +216,10 @@ pub struct Options {
 
     /// In the file, `target` is either the list of targets or the `[target.<name>]` tables.
     #[arg(skip)]
-    #[serde(skip_serializing)]
-    pub target: TargetKey,
+    pub target: TargetKey<Options>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum StartupCache {
     #[value(alias = "on")]
@@ -228,7 +228,7 @@ pub enum StartupCache {
     Off,
 }
 
-#[derive(Serialize, Deserialize, Default, Debug, Clone)]
+#[derive(Deserialize, Default, Debug, Clone)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct ExtraLauncher {
     pub name: String,
@@ -248,86 +248,14 @@ impl FromStr for ExtraLauncher {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (text, gui) = text.strip_suffix(",gui").map_or((text, false), |text| (text, true));
+        let gui = text.ends_with(",gui");
+        let text = text.strip_suffix(",gui").unwrap_or(text);
         let (name, class) = text.split_once('=').ok_or("expected NAME=CLASS, such as admin=com.example.Admin")?;
         Ok(Self { name: name.to_owned(), main_class: Some(class.to_owned()), gui, ..Self::default() })
     }
 }
 
-/// Lists that a target's own options add to. All else they replace.
-const ADDITIVE: [&str; 12] = [
-    "class-path",
-    "module-path",
-    "include",
-    "add-launcher",
-    "jvm-option",
-    "arg",
-    "add-modules",
-    "exclude-modules",
-    "ca-cert",
-    "config",
-    "file-association",
-    "url-scheme",
-];
-
-impl Options {
-    /// Only the keys that are set.
-    pub fn to_table(&self) -> anyhow::Result<toml::Table> {
-        let mut table = toml::Table::try_from(self)
-            .context("a path in the options is not Unicode")
-            .hint("rename it, or run rpack from its folder")?;
-        table.retain(|_, value| value.as_array().is_none_or(|list| !list.is_empty()));
-        Ok(table)
-    }
-
-    /// These options with `later`'s in their place. With `for_target`, some lists grow instead.
-    pub fn overlaid(&self, later: &Self, for_target: bool) -> anyhow::Result<Self> {
-        let mut table = self.to_table()?;
-        for (key, value) in later.to_table()? {
-            match (table.get_mut(&key), value) {
-                (Some(toml::Value::Array(list)), toml::Value::Array(items))
-                    if for_target && ADDITIVE.contains(&key.as_str()) =>
-                {
-                    list.extend(items)
-                }
-                (_, value) => drop(table.insert(key, value)),
-            }
-        }
-        Ok(table.try_into()?)
-    }
-
-    /// A target's options, less those that would replace what `flags` set.
-    pub fn without_those_of(&self, flags: &Self) -> anyhow::Result<Self> {
-        let (mut table, flags) = (self.to_table()?, flags.to_table()?);
-        table.retain(|key, _| ADDITIVE.contains(&key) || !flags.contains_key(key));
-        Ok(table.try_into()?)
-    }
-
-    /// Makes the paths of a project file in `folder` relative to the working directory.
-    pub fn rebase(&mut self, folder: &Path) {
-        let single = [&mut self.jar, &mut self.icon, &mut self.output, &mut self.launcher].into_iter().flatten();
-        for path in single.chain(&mut self.ca_cert) {
-            *path = folder.join(&path);
-        }
-        for paths in [&mut self.class_path, &mut self.module_path] {
-            *paths = values::split_paths(paths, folder);
-        }
-        let in_folder = |text: &str| folder.join(text).to_string_lossy().into_owned();
-        for include in &mut self.include {
-            *include = in_folder(include);
-        }
-        for jdk in &mut self.jdk {
-            if values::java_version(jdk, folder).is_none() {
-                *jdk = in_folder(jdk);
-            }
-        }
-        if let Some(image) = &mut self.base_image {
-            if let Some(layout) = image.strip_prefix("oci:") {
-                *image = format!("oci:{}", in_folder(layout));
-            } else if values::is_image_layout(image, folder) {
-                *image = in_folder(image);
-            }
-        }
-        self.target.tables.values_mut().for_each(|options| options.rebase(folder));
-    }
+/// A switch that was left out is off.
+pub(super) fn is_on(switch: Option<bool>) -> bool {
+    switch == Some(true)
 }

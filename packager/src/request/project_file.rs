@@ -3,48 +3,53 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use clap::ValueEnum;
+use toml::de::{DeTable, DeValue};
 
-use super::discover;
-use super::options::Options;
+use super::options::{DEFAULT_OUTPUT, Options};
+use super::paths;
 use crate::error::{Hint, closest, misuse};
 use crate::target::Target;
+use crate::wildcards;
 
 pub const NAME: &str = "rpack.toml";
-/// These hold for a whole run.
-const NOT_PER_TARGET: [&str; 10] = [
-    "output",
-    "targets",
-    "target-option",
-    "json",
-    "quiet",
-    "verbose",
-    "checksums",
-    "name",
-    "app-version",
-    "identifier",
-];
+/// A hint lists no more keys than this.
+const MOST_KEYS_LISTED: usize = 10;
+
+/// Options that are only for the targets that `selector` includes.
+pub(super) struct TargetTable {
+    pub selector: String,
+    pub options: Options,
+}
 
 /// The project file in `folder`. Its name may be in any letter case, as on Windows and macOS.
 pub fn in_folder(folder: &Path) -> Option<PathBuf> {
-    let in_other_case = || discover::matches(folder, "*.toml").into_iter();
-    let is_named_so = |path: &PathBuf| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(NAME));
     let exact = folder.join(NAME);
-    if exact.is_file() { Some(exact) } else { in_other_case().find(|path| is_named_so(path) && path.is_file()) }
+    if exact.is_file() {
+        return Some(exact);
+    }
+    let is_named_so = |path: &Path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(NAME));
+    wildcards::find(folder, "*.toml").into_iter().find(|path| is_named_so(path) && path.is_file())
 }
 
-pub fn read(path: &Path) -> Result<Options> {
+pub(super) fn read(path: &Path, format_names: &[&str]) -> Result<Options> {
+    // UTF-16 with no byte order mark is valid UTF-8, but is full of NULs.
     let text = String::from_utf8(fs_err::read(path)?).ok().filter(|text| !text.contains('\0'));
     let text = text.with_context(|| format!("{} is not UTF-8 text", path.display())).hint("save it as UTF-8")?;
-    let mut options = parse(&text, &path.display().to_string())?;
-    let folder = path.parent().unwrap_or(Path::new(""));
-    options.output.get_or_insert_with(|| super::DEFAULT_OUTPUT.into());
-    options.rebase(folder);
+    let mut options = parse(&text, &path.display().to_string(), format_names)?;
+    options.output.get_or_insert_with(|| DEFAULT_OUTPUT.into());
+    paths::rebase(&mut options, path.parent().unwrap_or(Path::new("")));
     Ok(options)
 }
 
-pub fn parse(text: &str, file: &str) -> Result<Options> {
-    let mut options: Options = toml::from_str(text).or_else(|error| explain(&error, text, file))?;
+/// `file` is the name that messages give the text.
+pub fn parse(text: &str, file: &str, format_names: &[&str]) -> Result<Options> {
+    let mut options: Options = match toml::from_str(text) {
+        Ok(options) => options,
+        Err(error) => return Mistake::from_parser(&error, text).report(text, file),
+    };
+    if let Some(mistake) = Mistake::in_formats(&options, text, format_names) {
+        return mistake.report(text, file);
+    }
     options.targets.append(&mut options.target.list);
     for (selector, table) in &options.target.tables {
         check_target_table(selector, table).with_context(|| format!("in [target.{selector}] of {file}"))?;
@@ -52,66 +57,120 @@ pub fn parse(text: &str, file: &str) -> Result<Options> {
     Ok(options)
 }
 
-pub fn check_target_table(selector: &str, options: &Options) -> Result<()> {
-    let targets = Target::value_variants();
-    if !targets.iter().any(|target| target.is_selected_by(selector)) {
-        let names: Vec<String> = targets.iter().map(Target::to_string).collect();
-        misuse!("`{selector}` is no target"; "use linux, windows, macos, or one of {}", names.join(", "));
-    }
-    let mut keys = options.to_table()?.into_iter().map(|(key, _)| key);
-    let has_target_key = !options.target.tables.is_empty() || !options.target.list.is_empty();
-    if let Some(key) =
-        keys.find(|key| NOT_PER_TARGET.contains(&key.as_str())).or(has_target_key.then(|| "target".into()))
-    {
-        misuse!("`{key}` cannot differ between targets"; "set it for all of them, above the first table");
-    }
-    Ok(())
-}
-
-/// Shows the line, and for a word that is not known, the nearest that is.
-fn explain<T>(error: &toml::de::Error, text: &str, file: &str) -> Result<T> {
-    let start = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
-    let number = text[..start].matches('\n').count() + 1;
-    let line = text.lines().nth(number - 1).unwrap_or_default().trim_start_matches('\u{feff}').trim();
-    let message = error.message();
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let (problem, hint) = match (message.split(" `").next(), quoted.next()) {
-        (Some(kind @ ("unknown field" | "unknown variant")), Some(word)) => {
-            let known: Vec<&str> = quoted.collect();
-            let (what, otherwise) = match kind {
-                "unknown field" if known.len() > 10 => {
-                    ("key", "keys are the long options of `rpack --help`".to_owned())
-                }
-                "unknown field" => ("key", format!("use one of {}", known.join(", "))),
-                _ => ("value", format!("use one of {}", known.join(", "))),
-            };
-            let longer = known.iter().copied().find(|name| name.ends_with(&format!("-{word}")));
-            (
-                format!("unknown {what} `{word}`"),
-                longer.or(closest(word, known)).map_or(otherwise, |similar| format!("did you mean `{similar}`?")),
-            )
-        }
-        _ if line.starts_with("[target.") => {
-            (message.to_owned(), "beside [target.<name>] tables, list the targets as `targets = [...]`".to_owned())
-        }
-        _ if line.contains('\\') => (message.to_owned(), "write paths with / or in 'single quotes'".to_owned()),
-        _ => (message.to_owned(), "a line is key = \"text\", key = true or key = [\"a\", \"b\"]".to_owned()),
-    };
-    misuse!("{file}, line {number}: {problem}\n  {number} | {line}"; "{hint}")
-}
-
-/// `TARGET:KEY=VALUE`, as the table that it stands for.
-pub fn parse_target_option(text: &str) -> Result<(String, Options)> {
-    let Some((selector, (key, value))) =
-        text.split_once(':').and_then(|(selector, rest)| Some((selector, rest.split_once('=')?)))
-    else {
+/// Reads `TARGET:KEY=VALUE` as the table that it stands for.
+pub(super) fn parse_target_option(text: &str, format_names: &[&str]) -> Result<TargetTable> {
+    let (selector, assignment) = text.split_once(':').unwrap_or_default();
+    let Some((key, value)) = assignment.split_once('=') else {
         misuse!("--target-option {text} is not TARGET:KEY=VALUE";
                 "for example: --target-option macos:jvm-option=-XstartOnFirstThread");
     };
-    let as_text = || parse(&format!("{key} = {}", toml::Value::from(value)), "--target-option");
-    let options = as_text().or_else(|error| parse(&format!("{key} = {value}"), "").map_err(|_| error))?;
+    // The value is text if the key takes text. Otherwise it is TOML, as in `gui=true`.
+    let quoted = toml::Value::from(value);
+    let options = match parse(&format!("{key} = {quoted}"), "--target-option", format_names) {
+        Ok(options) => options,
+        Err(error) => parse(&format!("{key} = {value}"), "", format_names).map_err(|_| error)?,
+    };
     check_target_table(selector, &options)?;
-    Ok((selector.to_owned(), options))
+    Ok(TargetTable { selector: selector.to_owned(), options })
+}
+
+fn check_target_table(selector: &str, options: &Options) -> Result<()> {
+    if !Target::ALL.iter().any(|target| target.is_selected_by(selector)) {
+        let names: Vec<String> = Target::ALL.iter().map(Target::to_string).collect();
+        misuse!("`{selector}` is no target"; "use linux, windows, macos, or one of {}", names.join(", "));
+    }
+    let has_target_key = !options.target.tables.is_empty() || !options.target.list.is_empty();
+    let key = match options.key_for_all_targets() {
+        Some(key) => key,
+        None if has_target_key => "target".to_owned(),
+        None => return Ok(()),
+    };
+    misuse!("`{key}` cannot differ between targets"; "set it for all of them, above the first table")
+}
+
+/// What is wrong at one place in the file.
+struct Mistake {
+    /// The offset in the text, in bytes.
+    position: usize,
+    problem: String,
+    hint: String,
+}
+
+impl Mistake {
+    fn from_parser(error: &toml::de::Error, text: &str) -> Self {
+        let position = error.span().map_or(0, |span| span.start);
+        let message = error.message();
+        // serde's message quotes the unknown word, and then all the known ones.
+        let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+        if let [word, known @ ..] = quoted.as_slice() {
+            if message.starts_with("unknown field `") {
+                return Self::unknown_key(position, word, known);
+            }
+            if message.starts_with("unknown variant `") {
+                return Self::unknown_value(position, word, known);
+            }
+        }
+
+        let (_, line) = line_at(text, position);
+        let hint = if line.starts_with("[target.") {
+            "beside [target.<name>] tables, list the targets as `targets = [...]`"
+        } else if line.contains('\\') {
+            "write paths with / or in 'single quotes'"
+        } else {
+            "a line is key = \"text\", key = true or key = [\"a\", \"b\"]"
+        };
+        Self { position, problem: message.to_owned(), hint: hint.to_owned() }
+    }
+
+    /// The parser cannot check the names of formats, since a later step defines them.
+    fn in_formats(options: &Options, text: &str, known: &[&str]) -> Option<Self> {
+        let in_tables = options.target.tables.values().flat_map(|table| &table.format);
+        let unknown = options.format.iter().chain(in_tables).find(|name| !known.contains(&name.as_str()))?;
+        Some(Self::unknown_value(position_of_format(text, unknown).unwrap_or(0), unknown, known))
+    }
+
+    fn unknown_key(position: usize, word: &str, known: &[&str]) -> Self {
+        let mut hint = format!("use one of {}", known.join(", "));
+        if known.len() > MOST_KEYS_LISTED {
+            hint = "keys are the long options of `rpack --help`".to_owned();
+        }
+        Self { position, problem: format!("unknown key `{word}`"), hint: suggestion(word, known).unwrap_or(hint) }
+    }
+
+    fn unknown_value(position: usize, word: &str, known: &[&str]) -> Self {
+        let hint = suggestion(word, known).unwrap_or_else(|| format!("use one of {}", known.join(", ")));
+        Self { position, problem: format!("unknown value `{word}`"), hint }
+    }
+
+    fn report<T>(self, text: &str, file: &str) -> Result<T> {
+        let (number, line) = line_at(text, self.position);
+        misuse!("{file}, line {number}: {}\n  {number} | {line}", self.problem; "{}", self.hint)
+    }
+}
+
+/// Suggests a known word that ends with `word`, as `app-version` does for `version`, or else a similar one.
+fn suggestion(word: &str, known: &[&str]) -> Option<String> {
+    let longer = known.iter().copied().find(|name| name.ends_with(&format!("-{word}")));
+    let similar = longer.or_else(|| closest(word, known.iter().copied()))?;
+    Some(format!("did you mean `{similar}`?"))
+}
+
+/// The number and the text of the line that holds `position`.
+fn line_at(text: &str, position: usize) -> (usize, &str) {
+    let earlier_lines = text[..text.floor_char_boundary(position)].matches('\n').count();
+    let line = text.lines().nth(earlier_lines).unwrap_or_default();
+    (earlier_lines + 1, line.trim_start_matches('\u{feff}').trim())
+}
+
+/// Where `name` stands in the value of a `format` key, at the top of the file or in a target's table.
+fn position_of_format(text: &str, name: &str) -> Option<usize> {
+    let document = DeTable::parse(text).ok()?.into_inner();
+    let mut tables = vec![&document];
+    if let Some(DeValue::Table(targets)) = document.get("target").map(|value| value.get_ref()) {
+        tables.extend(targets.values().filter_map(|table| table.get_ref().as_table()));
+    }
+    let mut spans = tables.iter().filter_map(|table| table.get("format")).map(|value| value.span());
+    spans.find_map(|span| Some(span.start + text[span].find(name)?))
 }
 
 #[cfg(test)]
@@ -123,20 +182,26 @@ mod tests {
     fn every_flag_is_a_key() {
         let command = Options::augment_args(clap::Command::new("rpack"));
         for flag in command.get_arguments().filter_map(|arg| arg.get_long()) {
-            let error = parse(&format!("{flag} = 1.5"), "f").unwrap_err();
+            let error = parse(&format!("{flag} = 1.5"), "f", &[]).unwrap_err();
             assert!(!format!("{error:#}").contains("unknown key"), "{flag}");
         }
+    }
+
+    #[test]
+    fn an_unknown_format_is_shown_on_its_own_line() {
+        let text = "name = 'zipp'\nformat = 'zip'\n[target.linux]\nformat = [\n  'deb',\n  'zipp',\n]";
+        let error = format!("{:#}", parse(text, "f", &["zip", "deb"]).unwrap_err());
+        assert!(error.contains("f, line 6: unknown value `zipp`") && error.contains("did you mean `zip`?"), "{error}");
     }
 
     #[test]
     fn values_take_the_forms_that_people_write() {
         let text = "\u{feff}jdk = 21\r\nformat = 'zip, deb'\r\ntarget = 'linux-x64'\r\n\
             add-launcher = ['a=b.C,gui', { name = 'd', arg = 'e,f' }]";
-        let options = parse(text, "f").unwrap();
-        assert_eq!(
-            (&options.jdk[..], options.format.len(), &options.targets[..]),
-            (&["21".to_owned()][..], 2, &[Target::LINUX_X64][..])
-        );
+        let options = parse(text, "f", &["zip", "deb"]).unwrap();
+        assert_eq!(options.jdk, ["21"]);
+        assert_eq!(options.format, ["zip", "deb"]);
+        assert_eq!(options.targets, [Target::LINUX_X64]);
         assert!(options.add_launcher[0].gui);
         assert_eq!(options.add_launcher[1].arg, ["e,f"]);
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
-use rpack_stub::retry::while_held;
+use rpack_contract::retry::while_held;
 
 use crate::error::{Hint, fail};
 use crate::tree::Content;

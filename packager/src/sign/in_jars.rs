@@ -6,12 +6,14 @@ use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
+use rpack_contract::app::layout::is_in_runtime;
 
 use super::{command, macho};
-use crate::app::jar::Jar;
 use crate::app::scan::{JAR_EXTENSIONS, MAX_NESTING};
 use crate::error::fail;
-use crate::layout::Package;
+use crate::jar::Jar;
+use crate::layout::Layout;
+use crate::request::SignRequest;
 use crate::target::Os;
 use crate::tree::{self, Content};
 use crate::ui;
@@ -26,14 +28,13 @@ struct Holder {
 }
 
 /// Signs that code, or names it if the user has not allowed jars to change.
-pub fn jars(package: &mut Package<'_>) -> Result<()> {
-    let request = package.request;
-    if request.target.os() != Os::Macos || request.sign_command.is_empty() {
+pub fn jars(layout: &mut Layout<'_>, request: &SignRequest) -> Result<()> {
+    if layout.target.os() != Os::Macos || request.command.is_empty() {
         return Ok(());
     }
     let scratch = tempfile::tempdir()?;
-    let runtime = package.shape.in_home("jre/");
-    let own_files: Vec<_> = package.tree.files.iter().filter(|(path, _)| !path.starts_with(&runtime)).collect();
+    let is_the_runtimes = |path: &str| layout.folder.strip_home(path).is_some_and(is_in_runtime);
+    let own_files: Vec<_> = layout.tree.files.iter().filter(|(path, _)| !is_the_runtimes(path)).collect();
     let search = |(number, (path, file)): (usize, (&String, &tree::File))| {
         search_file(path, &file.content, &scratch.path().join(number.to_string()))
     };
@@ -43,8 +44,8 @@ pub fn jars(package: &mut Package<'_>) -> Result<()> {
     for holder in holders.into_iter().flatten() {
         if !request.sign_jar_natives {
             unsigned += &holder.listing();
-        } else if let Some(file) = package.tree.files.get_mut(&holder.path) {
-            file.content = holder.signed(&request.sign_command)?.into();
+        } else if let Some(file) = layout.tree.files.get_mut(&holder.path) {
+            file.content = holder.signed(&request.command)?.into();
         }
     }
     if !unsigned.is_empty() {

@@ -74,8 +74,13 @@ pub fn is_code(head: &[u8]) -> bool {
     }
 }
 
-pub fn is_signed(head: &[u8]) -> bool {
-    commands(head).any(|(kind, _)| kind == CODE_SIGNATURE)
+pub fn holds_code(file: &Content) -> io::Result<bool> {
+    Ok(is_code(&file.head(HEAD_LENGTH)?))
+}
+
+/// Whether a file that begins so is of the kind that [`sign`] takes, and has no signature yet.
+pub fn lacks_signature(head: &[u8]) -> bool {
+    head.starts_with(MAGIC) && !commands(head).any(|(kind, _)| kind == CODE_SIGNATURE)
 }
 
 impl Unsigned {
@@ -170,8 +175,12 @@ impl Unsigned {
     }
 }
 
-/// Returns the signed file and its cdhash.
-pub fn sign(file: &Content, identifier: &str, sealed: Option<Sealed<'_>>) -> Result<(Content, [u8; 20])> {
+pub struct SignedFile {
+    pub content: Content,
+    pub cdhash: [u8; 20],
+}
+
+pub fn sign(file: &Content, identifier: &str, sealed: Option<Sealed<'_>>) -> Result<SignedFile> {
     let signed = Unsigned::new(file.bytes()?.into_owned())?.sign(identifier, &Vec::new().into(), sealed)?;
-    Ok((Content::from_chunks(vec![signed.binary, signed.signature]), signed.cdhash))
+    Ok(SignedFile { content: Content::from_chunks(vec![signed.binary, signed.signature]), cdhash: signed.cdhash })
 }

@@ -6,8 +6,8 @@
 
 use anyhow::Result;
 use minijinja::context;
+use rpack_contract::app::layout::CONFIG_FOLDER_NAMES;
 
-use crate::formats::config::FOLDER_NAMES;
 use crate::formats::linux_install::Install;
 use crate::template;
 use crate::tree::{self, Tree};
@@ -31,7 +31,7 @@ pub fn add(control: &mut Tree, install: &Install) -> Result<()> {
     if install.config_files.iter().all(is_plain_options_file) {
         return Ok(());
     }
-    let folder_patterns = FOLDER_NAMES.map(|name| format!("*/{name}/*")).join(" | ");
+    let folder_patterns = CONFIG_FOLDER_NAMES.map(|name| format!("*/{name}/*")).join(" | ");
     let values = context! {
         home => quote(&format!("/{}", install.home)),
         conffiles => quote(&format!("\n{}", lines(conffiles))),

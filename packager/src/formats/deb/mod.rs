@@ -10,23 +10,45 @@ use indicatif::ProgressBar;
 use liblzma::stream::{Check, Filters, LzmaOptions, MtStreamBuilder};
 use liblzma::write::XzEncoder;
 
+use super::descriptor::{FileFormat, Format, Input, Product};
 use super::gzip::GzipWriter;
 use super::linux_install::{self, Install};
+use super::progress;
 use super::tarball::Tarball;
-use super::{progress, versions};
-use crate::layout::Package;
-use crate::request::naming::one_line;
+use crate::layout::Layout;
+use crate::names::one_line;
+use crate::target::Os;
 use crate::tree::Tree;
+use crate::versions;
 
 /// xz, since dpkg reads zstd only from Debian 12 on. The next preset gains 3% for 60% more time.
 const PRESET: u32 = 1;
 const BLOCK: u64 = 12 << 20;
 const MEMBER_HEADER: u64 = 60;
 
-pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
-    let (install, timestamp) = (Install::of(package)?, package.request.timestamp);
+pub const FORMAT: Format = Format {
+    name: "deb",
+    systems: &[Os::Linux],
+    is_solid: true,
+    product: Product::File(FileFormat {
+        file_name: |about, target| {
+            format!(
+                "{}_{}_{}.deb",
+                linux_install::package_name(about),
+                versions::for_linux(&about.version),
+                target.arch().debian_name()
+            )
+        },
+        is_program: false,
+        write,
+    }),
+};
+
+fn write(input: &Input<'_>, path: &Path) -> Result<()> {
+    let layout = input.layout;
+    let (install, timestamp) = (Install::of(layout)?, input.request.timestamp);
     let mut control = Tree::default();
-    control.put("control", control_file(package, &install));
+    control.put("control", control_file(layout, &install));
     conffiles::add(&mut control, &install)?;
 
     let mut deb = fs_err::File::create(path)?;
@@ -39,14 +61,14 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     })?;
     member(&mut deb, "data.tar.xz", timestamp, |output| {
         let mut filters = Filters::new();
-        if !package.request.target.is_arm() {
+        if !layout.target.is_arm() {
             filters.x86();
         }
         filters.lzma2(&LzmaOptions::new_preset(PRESET)?);
         let threads = rayon::current_num_threads().min(16) as u32;
         let stream =
             MtStreamBuilder::new().threads(threads).block_size(BLOCK).check(Check::Crc32).filters(filters).encoder()?;
-        let mut tarball = Tarball::new(XzEncoder::new_stream(output, stream), timestamp, &progress(package, path));
+        let mut tarball = Tarball::new(XzEncoder::new_stream(output, stream), timestamp, &progress(layout, path));
         tarball.tree(&install.tree)?;
         install.links.iter().try_for_each(|(link, target)| tarball.link(link, target))?;
         Ok(tarball.finish()?.finish().map(drop)?)
@@ -70,16 +92,16 @@ fn member(
     Ok(())
 }
 
-fn control_file(package: &Package<'_>, install: &Install) -> String {
-    let about = package.about;
-    let dependencies = linux_install::dependencies(package);
+fn control_file(layout: &Layout<'_>, install: &Install) -> String {
+    let about = layout.about;
+    let dependencies = linux_install::dependencies(layout);
     let packages = |required| {
         dependencies
             .iter()
             .filter(move |dependency| dependency.is_required == required)
             .map(|dependency| dependency.debian_packages)
     };
-    let (major, minor) = package.needs.as_ref().map_or((2, 17), |needs| needs.glibc);
+    let (major, minor) = layout.needs.as_ref().map_or((2, 17), |needs| needs.glibc);
     let glibc = format!("libc6 (>= {major}.{minor})");
     // Further lines begin with a space, and an empty one is a dot.
     let details = about.description.iter().flat_map(|text| text.trim().lines().skip(1)).map(one_line);
@@ -87,7 +109,7 @@ fn control_file(package: &Package<'_>, install: &Install) -> String {
     let fields = [
         ("Package", linux_install::package_name(about)),
         ("Version", versions::for_linux(&about.version)),
-        ("Architecture", package.request.target.arch().debian_name().to_owned()),
+        ("Architecture", layout.target.arch().debian_name().to_owned()),
         (
             "Maintainer",
             about

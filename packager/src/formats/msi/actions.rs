@@ -90,8 +90,8 @@ impl Installer<'_> {
         }
         let config_files: Vec<&str> = self.config_files.iter().map(String::as_str).collect();
         self.set_property("ConfigFiles", &config_files.join("|"));
-        self.set_property("UrlSchemes", &self.package.request.url_schemes.join("|"));
-        self.set_property("AppIdentifier", &self.package.about.identifier);
-        self.set_property("AppVersion", &self.package.about.version);
+        self.set_property("UrlSchemes", &self.layout.request.url_schemes.join("|"));
+        self.set_property("AppIdentifier", &self.layout.about.identifier);
+        self.set_property("AppVersion", &self.layout.about.version);
     }
 }

@@ -3,7 +3,7 @@
 
 use super::database::{literal, row};
 use super::{CURRENT_USER, HOME, Installer, SETUP};
-use crate::request::naming::one_line;
+use crate::names::one_line;
 
 /// These belong to the browser, the mail program and their like, even where none is installed yet.
 const COMMON_SCHEMES: [&str; 12] =
@@ -12,20 +12,20 @@ const CLASSES: &str = "Software\\Classes";
 
 impl Installer<'_> {
     pub(super) fn add_associations(&mut self) {
-        let (package, identifier) = (self.package, &self.package.about.identifier);
-        let (associations, schemes) = (&package.request.associations, &package.request.url_schemes);
+        let (layout, identifier) = (self.layout, &self.layout.about.identifier);
+        let (associations, schemes) = (&layout.request.associations, &layout.request.url_schemes);
         if associations.is_empty() && schemes.is_empty() {
             return;
         }
         let capabilities = format!("Software\\{identifier}\\Capabilities");
         self.add_value(SETUP, "Software\\RegisteredApplications", identifier, &capabilities);
-        self.add_value(SETUP, &capabilities, "ApplicationName", &text(&one_line(&package.about.name)));
-        self.add_value(SETUP, &capabilities, "ApplicationDescription", &text(&package.about.summary()));
+        self.add_value(SETUP, &capabilities, "ApplicationName", &text(&one_line(&layout.about.name)));
+        self.add_value(SETUP, &capabilities, "ApplicationDescription", &text(&layout.about.summary()));
 
         for association in associations {
             let extension = format!(".{}", association.extension);
             let class = format!("{identifier}{extension}");
-            self.add_class(SETUP, &class, &package.describe(association));
+            self.add_class(SETUP, &class, &layout.describe(association));
             self.add_value(SETUP, &format!("{CLASSES}\\{extension}\\OpenWithProgids"), &class, "");
             self.add_value(SETUP, &format!("{capabilities}\\FileAssociations"), &extension, &class);
         }
@@ -53,7 +53,7 @@ impl Installer<'_> {
     /// A class says how to open something.
     fn add_class(&mut self, component: &str, class: &str, description: &str) {
         let key = format!("{CLASSES}\\{class}");
-        let program = format!("\"[{HOME}]{}\"", literal(&self.package.launchers[0].path));
+        let program = format!("\"[{HOME}]{}\"", literal(&self.layout.launchers[0].path));
         self.add_value(component, &key, "", &text(description));
         self.add_value(component, &format!("{key}\\DefaultIcon"), "", &format!("{program},0"));
         self.add_value(component, &format!("{key}\\shell\\open\\command"), "", &format!("{program} \"%1\""));

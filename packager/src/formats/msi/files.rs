@@ -71,7 +71,7 @@ impl Installer<'_> {
             Registry {
                 Registry: SETUP,
                 Root: CURRENT_USER,
-                Key: format!("Software\\{}", self.package.about.identifier),
+                Key: format!("Software\\{}", self.layout.about.identifier),
                 Name: "InstallDir",
                 Value: format!("[{HOME}]"),
                 Component_: SETUP,
@@ -88,11 +88,11 @@ impl Installer<'_> {
         add("LocalAppDataFolder", "TARGETDIR", ".");
         add("ProgramMenuFolder", "TARGETDIR", ".");
         add("Programs", "LocalAppDataFolder", "Programs");
-        add(HOME, "Programs", &with_short_name(0, &self.package.shape.root()));
+        add(HOME, "Programs", &with_short_name(0, &self.layout.folder.root()));
 
         let mut ids = HashMap::from([(String::new(), HOME.to_owned())]);
         let mut in_order = vec![HOME.to_owned()];
-        for (number, folder) in (1..).zip(self.package.tree.folders()) {
+        for (number, folder) in (1..).zip(self.layout.tree.folders()) {
             let id = format!("D{number}");
             add(&id, &ids[tree::parent(folder)], &with_short_name(number, tree::file_name(folder)));
             ids.insert(folder.to_owned(), id.clone());

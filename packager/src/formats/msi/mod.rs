@@ -14,19 +14,23 @@ use std::path::Path;
 
 use anyhow::Result;
 use msi::{CodePage, LanguageId, SummaryInfo, Value};
-use rpack_stub::digest::Digest;
+use rpack_contract::app::layout::INVENTORY;
+use rpack_contract::digest::Digest;
 
 use cabinets::Member;
 use database::{Database, row};
 use storage::Storage;
 
-use super::{MARK, config, date_time, is_compressed, progress, uuid_of, versions};
+use super::descriptor::{FileFormat, Format, Input, Product, file_stem};
+use super::{MARK, date_time, is_compressed, progress, uuid_of};
 use crate::error::fail;
-use crate::layout::{Package, inventory};
-use crate::request::naming::{file_name, one_line};
+use crate::layout::Layout;
+use crate::names::{file_name, one_line};
+use crate::request::FormatRequest;
 use crate::sign::command;
 use crate::target::Os;
 use crate::ui;
+use crate::versions::MsiVersion;
 
 const FEATURE: &str = "App";
 const HOME: &str = "INSTALLDIR";
@@ -38,19 +42,32 @@ const CURRENT_USER: i32 = 1;
 const IS_64_BIT: i32 = 256;
 
 struct Installer<'a> {
-    package: &'a Package<'a>,
+    layout: &'a Layout<'a>,
+    request: &'a FormatRequest,
     config_files: BTreeSet<String>,
     tables: Database,
     /// Differs whenever the installer does.
     build: String,
 }
 
-pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
-    let request = package.request;
-    if package.tree.size() >= 2 << 30 {
-        fail!("the app has {}, and an msi holds at most 2 GiB", ui::megabytes(package.tree.size()); "ship it as zip");
+pub const FORMAT: Format = Format {
+    name: "msi",
+    systems: &[Os::Windows],
+    is_solid: false,
+    product: Product::File(FileFormat {
+        file_name: |about, target| format!("{}.msi", file_stem(about, target)),
+        is_program: false,
+        write,
+    }),
+};
+
+fn write(input: &Input<'_>, path: &Path) -> Result<()> {
+    let layout = input.layout;
+    let request = input.request;
+    if layout.tree.size() >= 2 << 30 {
+        fail!("the app has {}, and an msi holds at most 2 GiB", ui::megabytes(layout.tree.size()); "ship it as zip");
     }
-    let mut files: Vec<_> = package.tree.files.iter().collect();
+    let mut files: Vec<_> = layout.tree.files.iter().collect();
     files.sort_by_key(|(path, _)| is_compressed(path));
     let members: Vec<_> = files
         .into_iter()
@@ -58,14 +75,14 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
         .map(|(index, (path, file))| Member { id: format!("F{index}"), path, file })
         .collect();
 
-    let mut installer = Installer::new(package)?;
+    let mut installer = Installer::new(input)?;
     installer.add_product();
     installer.add_actions();
     installer.add_setup_component();
     installer.add_shortcuts();
     installer.add_associations();
     installer.add_files(&members)?;
-    let cabinets = cabinets::write(&members, &path.with_file_name(""), request.timestamp, &progress(package, path))?;
+    let cabinets = cabinets::write(&members, &path.with_file_name(""), request.timestamp, &progress(layout, path))?;
     for (disk, (last_file, _)) in (1..).zip(&cabinets) {
         let stream = format!("#files{disk}.cab");
         row!(installer.tables, Media { DiskId: disk, LastSequence: *last_file as i32, Cabinet: stream });
@@ -73,23 +90,23 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
 
     let mut storage = Storage::create(path, |summary| installer.describe(summary))?;
     storage.add_tables(&installer.tables.into_tables()?)?;
-    storage.add_stream(&format!("Binary.{}", actions::LIBRARY_KEY), actions_library(package)?.as_slice())?;
-    if let Some(icon) = package.icon {
+    storage.add_stream(&format!("Binary.{}", actions::LIBRARY_KEY), actions_library(input)?.as_slice())?;
+    if let Some(icon) = layout.icon {
         storage.add_stream(&format!("Icon.{ICON}"), icon.ico()?.as_slice())?;
     }
     for (disk, (_, cabinet)) in (1..).zip(cabinets) {
         storage.add_stream(&format!("files{disk}.cab"), cabinet)?;
     }
     storage.finish()?;
-    if !request.sign_command.is_empty() {
-        command::sign_path(&request.sign_command, path)?;
+    if !input.signing.command.is_empty() {
+        command::sign_path(&input.signing.command, path)?;
     }
     Ok(())
 }
 
 /// A policy that allows only signed code holds for an installer's DLL too.
-fn actions_library(package: &Package<'_>) -> Result<Vec<u8>> {
-    let signer = &package.request.sign_command;
+fn actions_library(input: &Input<'_>) -> Result<Vec<u8>> {
+    let signer = &input.signing.command;
     if signer.is_empty() {
         return Ok(actions::LIBRARY.to_vec());
     }
@@ -102,28 +119,32 @@ fn with_short_name(number: usize, name: &str) -> String {
 }
 
 impl<'a> Installer<'a> {
-    fn new(package: &'a Package<'a>) -> Result<Self> {
-        let request = package.request;
-        let config_files = config::files(package)?;
+    fn new(input: &Input<'a>) -> Result<Self> {
+        let layout = input.layout;
+        let request = input.request;
+        let config_files = layout.config_files.clone();
         let mut build = Digest::default();
         build.add(env!("CARGO_PKG_VERSION")).add(actions::LIBRARY);
-        build.add(package.tree.files[inventory::PATH].content.digest()?);
-        build.add(format!("{:?} {:?} {:?} {config_files:?}", package.about, request.msi_version, request.url_schemes));
-        for association in &request.associations {
-            build.add(&association.extension).add(package.describe(association));
+        build.add(layout.tree.files[INVENTORY].content.digest()?);
+        build.add(format!(
+            "{:?} {:?} {:?} {config_files:?}",
+            layout.about, request.msi_version, layout.request.url_schemes
+        ));
+        for association in &layout.request.associations {
+            build.add(&association.extension).add(layout.describe(association));
         }
-        for file in package.tree.files.values() {
+        for file in layout.tree.files.values() {
             build.add(file.modified.unwrap_or(request.timestamp).to_le_bytes());
         }
-        Ok(Self { package, config_files, tables: Database::default(), build: build.hex() })
+        Ok(Self { layout, request, config_files, tables: Database::default(), build: build.hex() })
     }
 
     fn guid(&self, purpose: &str) -> String {
-        uuid_of(&[&self.package.about.identifier, purpose]).braced().to_string().to_uppercase()
+        uuid_of(&[&self.layout.about.identifier, purpose]).braced().to_string().to_uppercase()
     }
 
     fn vendor(&self) -> String {
-        let vendor = one_line(self.package.about.vendor.as_deref().unwrap_or_default());
+        let vendor = one_line(self.layout.about.vendor.as_deref().unwrap_or_default());
         if vendor.is_empty() { "Unknown".into() } else { vendor }
     }
 
@@ -133,13 +154,13 @@ impl<'a> Installer<'a> {
         // Windows reads the summary in a legacy code page only.
         let plain = |text: &str| one_line(text).replace(|letter: char| !letter.is_ascii(), "?");
         summary.set_codepage(CodePage::Windows1252);
-        summary.set_subject(plain(&self.package.about.name));
+        summary.set_subject(plain(&self.layout.about.name));
         summary.set_author(plain(&self.vendor()));
         summary.set_creating_application(MARK);
         summary.set_arch("x64");
         summary.set_languages(&[LanguageId::from_id(US_ENGLISH)]);
         summary.set_uuid(uuid_of(&["package", &self.build]));
-        summary.set_creation_time(date_time(self.package.request.timestamp).into());
+        summary.set_creation_time(date_time(self.request.timestamp).into());
         summary.set_page_count(500); // The least version of Windows Installer.
         summary.set_word_count(COMPRESSED | NO_ELEVATION);
     }
@@ -152,22 +173,19 @@ impl<'a> Installer<'a> {
     }
 
     fn product_version(&self) -> String {
-        let app_version = &self.package.about.version;
-        let (numbers, fits) = match self.package.request.msi_version {
-            Some(given) => (given, true),
-            None => versions::for_msi(app_version),
-        };
-        let version = numbers.map(|number| number.to_string()).join(".");
-        if !fits {
-            ui::warn(format_args!(
-                "{app_version} is too large for an msi's version, which will be {version}; --msi-version sets it"
-            ));
+        let app_version = &self.layout.about.version;
+        if let Some(version) = self.request.msi_version.or_else(|| MsiVersion::exactly(app_version)) {
+            return version.to_string();
         }
-        version
+        let version = MsiVersion::nearest(app_version);
+        ui::warn(format_args!(
+            "{app_version} is too large for an msi's version, which will be {version}; --msi-version sets it"
+        ));
+        version.to_string()
     }
 
     fn add_product(&mut self) {
-        let (about, version) = (self.package.about, self.product_version());
+        let (about, version) = (self.layout.about, self.product_version());
         self.set_property("ProductCode", &self.guid(&self.build));
         self.set_property("ProductName", &one_line(&about.name));
         self.set_property("ProductVersion", &version);
@@ -175,7 +193,7 @@ impl<'a> Installer<'a> {
         self.set_property("Manufacturer", &self.vendor());
         self.set_property("ARPCOMMENTS", &about.summary());
         self.set_property("ARPNOMODIFY", "1");
-        if self.package.icon.is_some() {
+        if self.layout.icon.is_some() {
             row!(self.tables, Icon { Name: ICON, Data: Value::Binary });
             self.set_property("ARPPRODUCTICON", ICON);
         }
@@ -253,9 +271,9 @@ impl<'a> Installer<'a> {
     }
 
     fn add_shortcuts(&mut self) {
-        let package = self.package;
-        let description: String = package.about.summary().chars().take(120).collect();
-        for (number, launcher) in package.launchers.iter().enumerate() {
+        let layout = self.layout;
+        let description: String = layout.about.summary().chars().take(120).collect();
+        for (number, launcher) in layout.launchers.iter().enumerate() {
             if number > 0 && !launcher.gui {
                 continue;
             }
@@ -275,7 +293,7 @@ impl<'a> Installer<'a> {
                 }
             );
         }
-        if package.launchers.iter().any(|launcher| !launcher.gui) {
+        if layout.launchers.iter().any(|launcher| !launcher.gui) {
             // `=` sets it on install and `-` takes it out on removal; `[~]` is what was there.
             let value = format!("[~];[{HOME}]");
             row!(self.tables, Environment { Environment: "Path", Name: "=-PATH", Value: value, Component_: SETUP });

@@ -183,9 +183,9 @@ mod tests {
         storage.add_tables(&database.into_tables().unwrap()).unwrap();
         storage.finish().unwrap();
 
-        let mut package = msi::open(&path).unwrap();
+        let mut layout = msi::open(&path).unwrap();
         let text = |value: &Value| value.as_str().unwrap().to_owned();
-        let rows = package.select_rows(msi::Select::table("Property")).unwrap();
+        let rows = layout.select_rows(msi::Select::table("Property")).unwrap();
         rows.map(|row| (text(&row["Property"]), text(&row["Value"]))).collect()
     }
 

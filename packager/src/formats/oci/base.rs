@@ -9,9 +9,10 @@ use serde_json::Value;
 use super::registry::Registry;
 use super::{Blob, Image, LAYER_TYPE, REF_NAME, fitness};
 use crate::error::Hint;
-use crate::layout::Package;
-use crate::request::Request;
+use crate::layout::Layout;
+use crate::request::FormatRequest;
 use crate::sha256;
+use crate::target::Target;
 use crate::tree::Content;
 
 /// Small, and with glibc, libstdc++ and zlib.
@@ -63,22 +64,22 @@ impl Source {
             Self::Registry(registry) if is_manifest => registry.manifest(&descriptor.digest)?.into(),
             Self::Registry(registry) => Content::from_disk(&registry.blob(descriptor)?)?,
         };
-        ensure!(sha256::of_content(&content)? == descriptor.sha256()?, "its part {} is corrupt", descriptor.digest);
+        ensure!(content.sha256()? == descriptor.sha256()?, "its part {} is corrupt", descriptor.digest);
         Ok(content)
     }
 }
 
-pub fn load(package: &Package<'_>) -> Result<Image> {
-    let name = package.request.base_image.as_deref().unwrap_or(DEFAULT);
+pub fn load(layout: &Layout<'_>, request: &FormatRequest) -> Result<Image> {
+    let name = request.base_image.as_deref().unwrap_or(DEFAULT);
     let failure = || format!("cannot use the base image {name}");
-    let image = read(name, package.request)
+    let image = read(name, request, layout.target)
         .with_context(failure)
         .hint("--base-image takes a registry reference, or the folder of an OCI layout, as `skopeo copy` makes one")?;
-    fitness::check(&image, package).with_context(failure)?;
+    fitness::check(&image, layout).with_context(failure)?;
     Ok(image)
 }
 
-fn read(name: &str, request: &Request) -> Result<Image> {
+fn read(name: &str, request: &FormatRequest, target: Target) -> Result<Image> {
     let local = name.strip_prefix("oci:").unwrap_or(name);
     let (folder, tag) = local
         .rsplit_once(':')
@@ -103,7 +104,7 @@ fn read(name: &str, request: &Request) -> Result<Image> {
         (Source::Registry(registry), serde_json::from_slice(&document)?)
     };
 
-    let architecture = request.target.arch().debian_name();
+    let architecture = target.arch().debian_name();
     let fits = |platform: &Value| platform["os"] == "linux" && platform["architecture"] == architecture;
     for _ in 0..DEEPEST_INDEX {
         let Some(images) = &document.manifests else { break };

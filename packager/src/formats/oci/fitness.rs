@@ -8,7 +8,7 @@ use super::Image;
 use super::base_files::{BaseFiles, Binary, Node};
 use crate::error::fail;
 use crate::formats::linux_install;
-use crate::layout::Package;
+use crate::layout::Layout;
 use crate::link::linux_libraries;
 use crate::target::Target;
 use crate::{tree, ui};
@@ -25,8 +25,8 @@ struct Loader {
     target: Target,
 }
 
-pub fn check(image: &Image, package: &Package<'_>) -> Result<()> {
-    let target = package.request.target;
+pub fn check(image: &Image, layout: &Layout<'_>) -> Result<()> {
+    let target = layout.target;
     let mut folders = Vec::new();
     for setting in image.config["config"]["Env"].as_array().into_iter().flatten() {
         if let Some(list) = setting.as_str().and_then(|setting| setting.strip_prefix("LD_LIBRARY_PATH=")) {
@@ -36,9 +36,9 @@ pub fn check(image: &Image, package: &Package<'_>) -> Result<()> {
     folders.extend(linux_libraries::system_folders(target));
     let loader = Loader { files: BaseFiles::of(&image.layers)?, folders, target };
 
-    let Some(needs) = &package.needs else { return Ok(()) };
+    let Some(needs) = &layout.needs else { return Ok(()) };
     loader.check_glibc(needs.glibc)?;
-    loader.check_start(package)?;
+    loader.check_start(layout)?;
     for library in &needs.libraries {
         if linux_install::is_basic(library) && !library.starts_with("ld-linux") && loader.find(library).is_none() {
             ui::warn(format_args!("the base image lacks {library}, which a part of the runtime needs"));
@@ -93,12 +93,12 @@ impl Loader {
     }
 
     /// Follows what the launcher and the JVM need, through the app's own libraries and the image's.
-    fn check_start(&self, package: &Package<'_>) -> Result<()> {
-        let runtime = package.tree.files.iter().filter(|(path, _)| path.starts_with("jre/"));
+    fn check_start(&self, layout: &Layout<'_>) -> Result<()> {
+        let runtime = layout.tree.files.iter().filter(|(path, _)| path.starts_with("jre/"));
         let own: BTreeMap<&str, &tree::File> = runtime.map(|(path, file)| (tree::file_name(path), file)).collect();
         let mut pending: Vec<(String, Binary)> = Vec::new();
-        for launcher in &package.launchers {
-            if let Some(file) = package.tree.files.get(&launcher.path) {
+        for launcher in &layout.launchers {
+            if let Some(file) = layout.tree.files.get(&launcher.path) {
                 pending.extend(file.content.inspect(Binary::parse)?.map(|binary| ("the launcher".to_owned(), binary)));
             }
         }

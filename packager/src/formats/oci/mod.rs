@@ -13,17 +13,19 @@ use std::path::Path;
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-use rpack_stub::settings::{self, Settings};
+use rpack_contract::app::layout::settings_path;
+use rpack_contract::app::settings::Settings;
 use serde_json::{Value, json};
 use tempfile::TempPath;
 use time::format_description::well_known::Rfc3339;
 
+use super::descriptor::{FileFormat, Format, Input, Product, file_stem};
 use super::gzip::GzipWriter;
 use super::linux_install::{self, Install};
 use super::tarball::Tarball;
 use super::{MARK, date_time, progress};
-use crate::layout::Package;
 use crate::sha256::{self, Sha256Writer};
+use crate::target::Os;
 use crate::tree::{Content, Tree};
 
 const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
@@ -98,31 +100,43 @@ fn push(list: &mut Value, item: Value) {
     *list = list.as_array().into_iter().flatten().cloned().chain([item]).collect();
 }
 
-pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
-    let (request, install) = (package.request, Install::of(package)?);
-    let from_host = request.base_image.is_none() && request.target.is_host();
+pub const FORMAT: Format = Format {
+    name: "oci",
+    systems: &[Os::Linux],
+    is_solid: false,
+    product: Product::File(FileFormat {
+        file_name: |about, target| format!("{}.oci.tar", file_stem(about, target)),
+        is_program: false,
+        write,
+    }),
+};
+
+fn write(input: &Input<'_>, path: &Path) -> Result<()> {
+    let layout = input.layout;
+    let (request, install) = (input.request, Install::of(layout)?);
+    let from_host = request.base_image.is_none() && layout.target.is_host();
     let image = match from_host {
         true => Image { config: json!({ "history": [] }), layers: Vec::new(), temporary: Vec::new() },
-        false => base::load(package)?,
+        false => base::load(layout, request)?,
     };
     let folder = path.with_file_name("");
-    let mut layers = Layers { image, folder: &folder, timestamp: request.timestamp, bar: progress(package, path) };
+    let mut layers = Layers { image, folder: &folder, timestamp: request.timestamp, bar: progress(layout, path) };
     if from_host {
-        let system = minimal::system(package)?;
+        let system = minimal::system(layout)?;
         layers.add("system libraries", |layer| layer.tree(&system).and_then(|()| layer.folder("tmp", 0o1777, 0)))?;
     }
 
     // What changes least comes first, so that a new version of the app reuses those layers.
-    let mut app = package.tree.clone();
-    for (index, launcher) in (0..).zip(&package.launchers) {
-        app.put(settings::path(index), Settings { self_warming: false, ..launcher.settings.clone() }.to_text());
+    let mut app = layout.tree.clone();
+    for (index, launcher) in (0..).zip(&layout.launchers) {
+        app.put(settings_path(index), Settings { self_warming: false, ..launcher.settings.clone() }.to_text());
     }
     let mut take = |is_taken: &dyn Fn(&String) -> bool| {
         Tree { files: app.files.extract_if(.., |path, _| is_taken(path)).collect(), ..Tree::default() }
             .below(&install.home)
     };
-    let code = &package.launchers[0].settings.code;
-    let dependency_jars: HashSet<&String> = code.iter().filter(|path| **path != package.main_code).collect();
+    let code = &layout.launchers[0].settings.code;
+    let dependency_jars: HashSet<&String> = code.iter().filter(|path| **path != layout.main_code).collect();
     let (runtime, dependencies) =
         (take(&|path| path.starts_with("jre/")), take(&|path| dependency_jars.contains(path)));
     layers.add("runtime", |layer| layer.tree(&runtime))?;
@@ -138,12 +152,13 @@ pub fn write(package: &Package<'_>, path: &Path) -> Result<()> {
     })?;
 
     let mut image = layers.image;
-    configure(&mut image.config, package, &install.links[0].1)?;
-    write_archive(&image, package, path)
+    configure(&mut image.config, input, &install.links[0].1)?;
+    write_archive(&image, input, path)
 }
 
-fn configure(config: &mut Value, package: &Package<'_>, launcher: &str) -> Result<()> {
-    let (request, about) = (package.request, package.about);
+fn configure(config: &mut Value, input: &Input<'_>, launcher: &str) -> Result<()> {
+    let layout = input.layout;
+    let (request, about) = (input.request, layout.about);
     let mut env = config["config"]["Env"].take();
     for default in ["PATH=/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8", &format!("HOME=/{USER_HOME}")] {
         let name = &default[..=default.find('=').unwrap_or(0)];
@@ -156,7 +171,7 @@ fn configure(config: &mut Value, package: &Package<'_>, launcher: &str) -> Resul
         ("version", Some(&about.version)),
         ("vendor", about.vendor.as_ref()),
         ("description", about.description.as_ref()),
-        ("licenses", request.about.license.as_ref()),
+        ("licenses", about.license.as_ref()),
     ];
     let labels: Value = labels
         .into_iter()
@@ -168,25 +183,26 @@ fn configure(config: &mut Value, package: &Package<'_>, launcher: &str) -> Resul
         "WorkingDir": format!("/{USER_HOME}"), "Labels": labels,
     });
     config["created"] = date_time(request.timestamp).format(&Rfc3339)?.into();
-    config["architecture"] = request.target.arch().debian_name().into();
+    config["architecture"] = layout.target.arch().debian_name().into();
     config["os"] = "linux".into();
     config["rootfs"]["type"] = "layers".into();
     Ok(())
 }
 
-fn write_archive(image: &Image, package: &Package<'_>, path: &Path) -> Result<()> {
+fn write_archive(image: &Image, input: &Input<'_>, path: &Path) -> Result<()> {
+    let layout = input.layout;
     let config = Blob::of_json(CONFIG_TYPE, &image.config);
     let layers: Vec<Value> = image.layers.iter().map(Blob::descriptor).collect();
     let manifest = Blob::of_json(
         MANIFEST_TYPE,
         &json!({ "schemaVersion": 2, "mediaType": MANIFEST_TYPE, "config": config.descriptor(), "layers": layers }),
     );
-    let words = package.about.version.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.');
+    let words = layout.about.version.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.');
     let tag = words.map(|word| word.trim_matches('.')).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     let tag = if tag.is_empty() { "latest" } else { &tag };
-    let reference = format!("{}:{tag}", linux_install::package_name(package.about));
+    let reference = format!("{}:{tag}", linux_install::package_name(layout.about));
     let mut descriptor = manifest.descriptor();
-    descriptor["platform"] = json!({ "os": "linux", "architecture": package.request.target.arch().debian_name() });
+    descriptor["platform"] = json!({ "os": "linux", "architecture": layout.target.arch().debian_name() });
     descriptor["annotations"] =
         json!({ REF_NAME: tag, "io.containerd.image.name": format!("docker.io/library/{reference}") });
 
@@ -205,7 +221,7 @@ fn write_archive(image: &Image, package: &Package<'_>, path: &Path) -> Result<()
         files.put(blob.path(), blob.content.clone());
     }
     let output = BufWriter::with_capacity(1 << 17, fs_err::File::create(path)?);
-    let mut archive = Tarball::new(output, package.request.timestamp, &ProgressBar::hidden());
+    let mut archive = Tarball::new(output, input.request.timestamp, &ProgressBar::hidden());
     archive.tree(&files)?;
     Ok(archive.finish()?.flush()?)
 }

@@ -53,7 +53,7 @@ impl Registry {
                 client.download(url, headers, blob.size, sha256, draft.as_file_mut())
             })?;
             let mut draft = draft.into_temp_path();
-            rpack_stub::retry::while_held(|| fs_err::rename(&draft, &path))?;
+            rpack_contract::retry::while_held(|| fs_err::rename(&draft, &path))?;
             draft.disable_cleanup(true);
         }
         Ok(path)

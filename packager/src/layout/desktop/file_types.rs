@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::layout::Package;
+use crate::layout::laid_out::Layout;
+use crate::names::slug;
 use crate::request::Association;
-use crate::request::naming::slug;
 
 /// `scripts/list-file-types` writes it, and tells its format.
 const KNOWN_TYPES: &str = include_str!("known_types.txt");
@@ -37,17 +37,17 @@ impl Definition {
 }
 
 impl FileTypes {
-    pub fn of(package: &Package<'_>) -> Self {
+    pub fn of(layout: &Layout<'_>) -> Self {
         let mut types = Self::default();
-        for association in &package.request.associations {
-            types.add(package, association);
+        for association in &layout.request.associations {
+            types.add(layout, association);
         }
         types
     }
 
-    fn add(&mut self, package: &Package<'_>, association: &Association) {
+    fn add(&mut self, layout: &Layout<'_>, association: &Association) {
         let extension = association.extension.to_lowercase();
-        let description = package.describe(association);
+        let description = layout.describe(association);
         let known = KnownExtension::look_up(&extension);
         self.opened.extend(known.types.iter().map(|name| (*name).to_owned()));
 
@@ -63,7 +63,7 @@ impl FileTypes {
         }
 
         let Some(known_type) = known.types.first() else {
-            let invented = || format!("application/x-{}-{extension}", slug(&package.about.name));
+            let invented = || format!("application/x-{}-{extension}", slug(&layout.about.name));
             let mime_type = new_type.unwrap_or_else(invented);
             self.opened.insert(mime_type.clone());
             self.defined.push(Definition { mime_type, description, parent, extension });

@@ -1,12 +1,14 @@
 //! What a pack made, for people and as JSON.
 
 use std::fmt;
+use std::path::Path;
 
 use serde::Serialize;
 
 use crate::analysis::Analysis;
 use crate::app::class_path::OutsideFolder;
 use crate::formats::Format;
+use crate::layout::Layout;
 use crate::target::Target;
 use crate::ui;
 
@@ -15,10 +17,10 @@ pub struct Report {
     pub name: String,
     pub version: String,
     pub outputs: Vec<Output>,
-    /// Bills of materials and checksums.
+    /// The paths of the bills of materials and of the checksums.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub extras: Vec<String>,
-    /// Listed since the user may not know that they ship.
+    /// These are listed since the user may not know that they ship.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outside_folders: Vec<OutsideFolder>,
 }
@@ -26,21 +28,37 @@ pub struct Report {
 #[derive(Serialize)]
 pub struct Output {
     pub target: Target,
-    pub format: Format,
+    pub format: &'static str,
     pub path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub launcher: Option<String>,
     pub bytes: u64,
     pub java: String,
     pub modules: Vec<String>,
-    /// The least version that a Linux app needs.
+    /// The oldest glibc that a Linux app runs on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub glibc: Option<String>,
 }
 
+impl Output {
+    /// The size and the launcher are left for the caller to fill in.
+    pub fn new(analysis: &Analysis, layout: &Layout<'_>, format: &Format, path: &Path) -> Self {
+        Self {
+            target: analysis.target,
+            format: format.name,
+            path: path.display().to_string(),
+            launcher: None,
+            bytes: 0,
+            java: analysis.jdk.home.version.to_string(),
+            modules: analysis.modules.keys().cloned().collect(),
+            glibc: layout.needs.as_ref().map(|needs| format!("{}.{}", needs.glibc.0, needs.glibc.1)),
+        }
+    }
+}
+
 impl Report {
-    /// With no outputs yet. There is an analysis for each target.
-    pub fn new(analyses: &[Analysis<'_>]) -> Self {
+    /// Makes a report with no outputs yet. There is an analysis for each target.
+    pub fn new(analyses: &[Analysis]) -> Self {
         let mut outside_folders = Vec::new();
         for folder in analyses.iter().flat_map(|analysis| &analysis.app.outside_folders) {
             if !outside_folders.contains(folder) {
@@ -69,7 +87,8 @@ impl fmt::Display for Report {
                 count => format!(", {count} modules"),
             };
             let glibc = output.glibc.as_ref().map(|version| format!(", needs glibc {version}")).unwrap_or_default();
-            let (path, size) = (output.launcher.as_ref().unwrap_or(&output.path), ui::megabytes(output.bytes));
+            let path = output.launcher.as_ref().unwrap_or(&output.path);
+            let size = ui::megabytes(output.bytes);
             writeln!(out, "  {bold}{path}{bold:#}  {size}, {}, Java {}{modules}{glibc}", output.target, output.java)?;
         }
         for path in &self.extras {

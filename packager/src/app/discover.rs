@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::app::jar::Jar;
-use crate::app::{self, scan};
-use crate::class_file::module_info::ModuleInfo;
+use crate::app;
 use crate::error::fail;
+use crate::jar::Jar;
+use crate::names::JarName;
+use crate::wildcards;
+use rpack_java_files::class_file::ModuleInfo;
 
 /// Where jars may be, in the order of trust. The first place with an app decides.
 const PLACES: [&[&str]; 4] = [
@@ -34,16 +36,9 @@ fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// Sorted, in any letter case.
-pub fn matches(folder: &Path, pattern: &str) -> Vec<PathBuf> {
-    let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
-    let options = glob::MatchOptions { case_sensitive: false, require_literal_leading_dot: true, ..Default::default() };
-    glob::glob_with(&pattern.to_string_lossy(), options).into_iter().flatten().flatten().collect()
-}
-
 /// The one jar that a path with wildcards matches.
 pub fn by_pattern(pattern: &Path) -> Result<PathBuf> {
-    let jars = matches(Path::new(""), &pattern.to_string_lossy());
+    let jars = wildcards::find(Path::new(""), &pattern.to_string_lossy());
     let apps: Vec<&PathBuf> = jars.iter().filter(|jar| jars.len() == 1 || !is_by_product(jar)).collect();
     match apps[..] {
         [jar] => Ok(jar.clone()),
@@ -66,8 +61,11 @@ fn list(jars: &[&PathBuf]) -> String {
 
 pub fn in_folder(folder: &Path, main_class: Option<&str>) -> Result<Found> {
     for patterns in PLACES {
-        let jars: Vec<PathBuf> =
-            patterns.iter().flat_map(|pattern| matches(folder, pattern)).filter(|jar| !is_by_product(jar)).collect();
+        let jars: Vec<PathBuf> = patterns
+            .iter()
+            .flat_map(|pattern| wildcards::find(folder, pattern))
+            .filter(|jar| !is_by_product(jar))
+            .collect();
         let mut apps: Vec<Found> = jars.par_iter().filter_map(|jar| as_app(jar, main_class)).collect();
         let real_folder = dunce::canonicalize(folder)?;
         let project = if real_folder.ends_with("lib") {
@@ -81,8 +79,7 @@ pub fn in_folder(folder: &Path, main_class: Option<&str>) -> Result<Found> {
             // Libraries often have a Main-Class too, but not the distribution's name.
             &|app| {
                 !app.libraries.is_empty()
-                    && super::naming::from_file_name(&name_of(&app.jar)).0
-                        == super::naming::from_file_name(&format!("{project}.jar")).0
+                    && JarName::parse(&name_of(&app.jar)).name == JarName::parse(&format!("{project}.jar")).name
             },
         ];
         for is_preferred in preferences {
@@ -121,8 +118,7 @@ pub fn module_name(path: &Path) -> Option<String> {
         return Some(ModuleInfo::parse(&fs_err::read(path.join("module-info.class")).ok()?)?.name);
     }
     let jar = Jar::open(path).ok()?;
-    let index = jar.names().position(scan::is_module_descriptor);
-    let descriptor = index.and_then(|index| ModuleInfo::parse(jar.reader().read(index).ok()?));
+    let descriptor = jar.module_info().ok().flatten();
     app::module_name(descriptor.as_ref(), &jar.manifest().ok()?, &name_of(path))
 }
 
@@ -152,8 +148,9 @@ fn as_app(path: &Path, main_class: Option<&str>) -> Option<Found> {
 
 /// A distribution's start scripts name its main class.
 fn classes_in_scripts(folder: &Path) -> Vec<String> {
-    let scripts =
-        matches(folder, "*").into_iter().filter(|script| script.metadata().is_ok_and(|file| file.len() < 1 << 16));
+    let scripts = wildcards::find(folder, "*")
+        .into_iter()
+        .filter(|script| script.metadata().is_ok_and(|file| file.len() < 1 << 16));
     let text: String = scripts.filter_map(|script| fs_err::read_to_string(script).ok()).collect();
     let is_class = |word: &&str| {
         !word.starts_with('-') && word.rsplit_once('.').is_some_and(|(_, name)| name.starts_with(char::is_uppercase))

@@ -1,0 +1,83 @@
+//! The app's name, version and identifier: what the user gave, or else what the app says of itself.
+
+use anyhow::Result;
+
+use super::App;
+use crate::names::{self, JarName, is_identifier_letter, one_line, slug};
+use crate::request::{AboutRequest, Launcher};
+use crate::tree;
+
+const DEFAULT_VERSION: &str = "1.0.0";
+
+#[derive(Debug, Clone)]
+pub struct About {
+    /// The name as people read it. It may hold any text.
+    pub name: String,
+    pub version: String,
+    pub identifier: String,
+    /// An identifier that rpack derived may also be another app's.
+    pub identifier_was_given: bool,
+    pub vendor: Option<String>,
+    pub description: Option<String>,
+    pub copyright: Option<String>,
+    pub license: Option<String>,
+}
+
+impl About {
+    pub fn new(given: &AboutRequest, app: &App, main_launcher: &Launcher) -> Result<Self> {
+        let suggested = suggested_name(app);
+        let name = given.name.clone().unwrap_or(suggested.name);
+        names::check(&name)?;
+        let version = given.version.clone().or(suggested.version).or_else(|| version_in_manifest(app));
+
+        // Spring Boot's Main-Class is its own loader, and Start-Class is the app's.
+        let main_class = match app.manifest.get("Start-Class") {
+            Some(class) => class,
+            None => app.main_class(main_launcher)?,
+        };
+        Ok(Self {
+            identifier: given.identifier.clone().unwrap_or_else(|| derived_identifier(&main_class, &name)),
+            identifier_was_given: given.identifier.is_some(),
+            version: version.unwrap_or_else(|| DEFAULT_VERSION.to_owned()),
+            vendor: given.vendor.clone(),
+            description: given.description.clone(),
+            copyright: given.copyright.clone(),
+            license: given.license.clone(),
+            name,
+        })
+    }
+
+    /// The description's first line, or else the name.
+    pub fn summary(&self) -> String {
+        let description = self.description.as_deref().unwrap_or_default();
+        let first_line = description.lines().find(|line| !line.trim().is_empty());
+        one_line(first_line.unwrap_or(&self.name))
+    }
+}
+
+/// An app that is given only as a module is named after the last part of that module's name.
+fn suggested_name(app: &App) -> JarName {
+    if let Some(module_and_class) = &app.module
+        && app.sources.jar.is_none()
+    {
+        let module = module_and_class.split_once('/').map_or(module_and_class.as_str(), |(module, _)| module);
+        let last_part = module.rsplit_once('.').map_or(module, |(_, last)| last);
+        return JarName { name: last_part.to_owned(), version: None };
+    }
+    JarName::parse(tree::file_name(&app.main_code().path))
+}
+
+fn version_in_manifest(app: &App) -> Option<String> {
+    let manifest = if app.sources.jar.is_some() { &app.main_code().scan.manifest } else { &app.manifest };
+    // Manifests often add a commit or a date after the version.
+    Some(manifest.get("Implementation-Version")?.split_whitespace().next()?.to_owned())
+}
+
+fn derived_identifier(main_class: &str, name: &str) -> String {
+    match main_class.rsplit_once('.') {
+        Some((package, _)) => {
+            format!("{}.{}", package.replace(|letter| !is_identifier_letter(letter), "-"), slug(name))
+        }
+        None => slug(name),
+    }
+}

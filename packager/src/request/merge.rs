@@ -1,0 +1,81 @@
+//! How options from several places combine. The table at the end gives each option its rule.
+
+use super::options::Options;
+
+/// An option's value, which may have been left out.
+trait Setting: Clone {
+    fn is_set(&self) -> bool;
+
+    fn replace_if_set(&mut self, later: &Self) {
+        if later.is_set() {
+            self.clone_from(later);
+        }
+    }
+}
+
+impl<T: Clone> Setting for Option<T> {
+    fn is_set(&self) -> bool {
+        self.is_some()
+    }
+}
+
+impl<T: Clone> Setting for Vec<T> {
+    fn is_set(&self) -> bool {
+        !self.is_empty()
+    }
+}
+
+macro_rules! merge_rules {
+    (
+        same_for_all_targets: [$($same:ident),*],
+        replaced_by_a_target: [$($replaced:ident),*],
+        extended_by_a_target: [$($extended:ident),*],
+    ) => {
+        impl Options {
+            /// Takes each option that `later` sets.
+            pub(super) fn overlay(&mut self, later: &Self) {
+                // This pattern names every field, so an option without a rule does not compile.
+                let Self { $($same,)* $($replaced,)* $($extended,)* target: _ } = later;
+                $(self.$same.replace_if_set($same);)*
+                $(self.$replaced.replace_if_set($replaced);)*
+                $(self.$extended.replace_if_set($extended);)*
+            }
+
+            /// Takes the options that are given for one target only.
+            pub(super) fn overlay_for_target(&mut self, table: &Self) {
+                $(self.$replaced.replace_if_set(&table.$replaced);)*
+                $(self.$extended.extend_from_slice(&table.$extended);)*
+            }
+
+            /// Drops from a target's options those that would replace what `flags` set.
+            pub(super) fn give_way_to(&mut self, flags: &Self) {
+                $(if flags.$replaced.is_set() {
+                    self.$replaced = Default::default();
+                })*
+            }
+
+            /// The key of an option that is set here, and that cannot differ between targets.
+            pub(super) fn key_for_all_targets(&self) -> Option<String> {
+                $(if self.$same.is_set() {
+                    return Some(stringify!($same).replace('_', "-"));
+                })*
+                None
+            }
+        }
+    };
+}
+
+merge_rules! {
+    same_for_all_targets: [
+        app_version, checksums, identifier, json, name, output, quiet, target_option, targets, verbose
+    ],
+    replaced_by_a_target: [
+        allow_jvm_args, base_image, compress, copyright, description, format, gui, icon, ignore_user_options, jar,
+        jdk, jdk_mirror, launcher, license, locales, main_class, main_method, module, msi_version, offline, sbom,
+        sign_command, sign_jar_natives, single_instance, startup_cache, train, train_timeout, vendor, working_dir
+    ],
+    extended_by_a_target: [
+        add_launcher, add_modules, arg, ca_cert, class_path, config, exclude_modules, file_association, include,
+        jvm_option, module_path, url_scheme
+    ],
+}

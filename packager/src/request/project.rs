@@ -1,0 +1,137 @@
+//! Lays the command line over `rpack.toml`, and each target's own options over both.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::checked::{Circumstances, Request};
+use super::options::{DEFAULT_OUTPUT, Options, is_on};
+use super::paths::{self, JdkChoices};
+use super::project_file::{self, TargetTable};
+use super::values;
+use crate::target::Target;
+use crate::tree;
+use crate::ui::{self, Verbosity};
+
+/// The options that hold for a whole run.
+pub struct RunRequest {
+    pub output: PathBuf,
+    pub json: bool,
+    pub checksums: bool,
+}
+
+/// The options from all places, before it is known which targets they are for.
+pub struct Project {
+    common: Options,
+    /// Later ones win, and the command line's come after the file's.
+    tables: Vec<TargetTable>,
+    /// The folder of a project file that names no class path or module.
+    folder_to_search: Option<PathBuf>,
+}
+
+impl Project {
+    /// Reads the project file, if there is one, and sets how much rpack says from then on.
+    pub fn load(mut flags: Options, format_names: &[&str]) -> Result<Self> {
+        let path = take_project_file(&mut flags);
+        let file = match &path {
+            Some(path) => project_file::read(path, format_names)?,
+            None => Options::default(),
+        };
+        paths::check_unicode(&file)?;
+        paths::check_unicode(&flags)?;
+        let mut common = file.clone();
+        common.overlay(&flags);
+
+        ui::start(verbosity(&common, &flags));
+        let mut folder_to_search = None;
+        if let Some(path) = &path {
+            if flags.jar.is_some() {
+                ui::note(format_args!("using the options in {}", path.display()));
+            }
+            if file.class_path.is_empty() && file.module.is_none() {
+                folder_to_search = Some(path.with_file_name("."));
+            }
+        }
+
+        let mut tables = Vec::new();
+        for (selector, mut options) in file.target.tables {
+            options.give_way_to(&flags);
+            tables.push(TargetTable { selector, options });
+        }
+        for text in &common.target_option {
+            tables.push(project_file::parse_target_option(text, format_names)?);
+        }
+        Ok(Self { common, tables, folder_to_search })
+    }
+
+    pub fn run(&self) -> RunRequest {
+        RunRequest {
+            output: self.common.output.clone().unwrap_or_else(|| DEFAULT_OUTPUT.into()),
+            json: is_on(self.common.json),
+            checksums: is_on(self.common.checksums),
+        }
+    }
+
+    /// The targets that the user named, once each.
+    pub fn targets(&self) -> Vec<Target> {
+        values::unique(&self.common.targets)
+    }
+
+    /// The folders and archives of the JDKs that are named for all targets.
+    pub fn common_jdks(&self) -> Result<Vec<PathBuf>> {
+        Ok(JdkChoices::parse(&self.common.jdk)?.paths)
+    }
+
+    /// The folders and archives of the JDKs that are named in a table for `target`, each with that table's selector.
+    pub fn jdks_in_tables(&self, target: Target) -> Result<Vec<(&str, PathBuf)>> {
+        let mut jdks = Vec::new();
+        for table in self.tables_for(target) {
+            for path in JdkChoices::parse(&table.options.jdk)?.paths {
+                jdks.push((table.selector.as_str(), path));
+            }
+        }
+        Ok(jdks)
+    }
+
+    pub fn request_for(&self, target: Target) -> Result<Request> {
+        let mut options = self.common.clone();
+        for table in self.tables_for(target) {
+            options.overlay_for_target(&table.options);
+        }
+        let circumstances = Circumstances {
+            target,
+            target_is_named: !self.common.targets.is_empty() || !target.is_host(),
+            project_folder: if options.jar.is_none() { self.folder_to_search.clone() } else { None },
+        };
+        Request::new(&options, circumstances)
+    }
+
+    fn tables_for(&self, target: Target) -> impl Iterator<Item = &TargetTable> {
+        self.tables.iter().filter(move |table| target.is_selected_by(&table.selector))
+    }
+}
+
+/// Returns `./rpack.toml`, or the project file that the command line names, which is then no longer taken for a jar.
+fn take_project_file(flags: &mut Options) -> Option<PathBuf> {
+    let named = match &flags.jar {
+        Some(folder) if folder.is_dir() => project_file::in_folder(folder),
+        Some(file) if file.is_file() && tree::has_extension(&file.to_string_lossy(), &["toml"]) => Some(file.clone()),
+        _ => None,
+    };
+    if named.is_none() {
+        return project_file::in_folder(Path::new(""));
+    }
+    flags.jar = None;
+    named
+}
+
+/// `verbose` outranks `quiet`, unless the command line asks for quiet.
+fn verbosity(common: &Options, flags: &Options) -> Verbosity {
+    if is_on(common.verbose) && !is_on(flags.quiet) {
+        Verbosity::Verbose
+    } else if is_on(common.quiet) {
+        Verbosity::Quiet
+    } else {
+        Verbosity::Normal
+    }
+}

@@ -1,50 +1,151 @@
-//! rpack's own part of the user's cache folder. A run that uses it holds a shared lock until it ends,
-//! and `rpack cache clean` waits for the exclusive one.
+//! rpack's own part of the user's cache folder. All that reads or writes it goes through here.
+//!
+//! A run that uses the folder holds a shared lock until it ends, and `rpack cache clean` waits for the
+//! exclusive one. An entry appears whole, by a rename, and never changes.
 
+use std::fs::TryLockError;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
+use rpack_contract::cache::{clean_app_caches, folders};
+use rpack_contract::retry::while_held;
+use walkdir::WalkDir;
 
 use crate::error::Hint;
 use crate::{host, ui};
 
 static SHARED_LOCK: OnceLock<Option<fs_err::File>> = OnceLock::new();
 
-/// Where the folder is or would be. To use what is in it, call [`folder`].
-pub fn location() -> Result<PathBuf> {
-    rpack_contract::cache::folders::location().context("this user has no cache folder").hint("set HOME, or LOCALAPPDATA on Windows")
+/// What is cached. Each kind has a folder of its own.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Jdks,
+    ImageLayers,
 }
 
-/// The folder, from which nothing is cleaned away for the rest of this run.
-pub fn folder() -> Result<PathBuf> {
-    let folder = location()?;
+impl Kind {
+    const ALL: [Self; 2] = [Self::Jdks, Self::ImageLayers];
+
+    fn folder_name(self) -> &'static str {
+        match self {
+            Self::Jdks => folders::JDKS,
+            Self::ImageLayers => folders::IMAGES,
+        }
+    }
+}
+
+/// Where the folder is or would be.
+pub fn location() -> Result<PathBuf> {
+    folders::location().context("this user has no cache folder").hint("set HOME, or LOCALAPPDATA on Windows")
+}
+
+/// The sorted paths of all that is in this kind's folder. Call [`hold_if_inside`] before using one.
+pub fn entries(kind: Kind) -> Vec<PathBuf> {
+    let Ok(location) = location() else { return Vec::new() };
+    let mut entries = folders::entries(&location.join(kind.folder_name()));
+    entries.sort();
+    entries
+}
+
+/// Returns the entry `name`, and makes it first unless `is_complete` accepts what is there. Of parallel
+/// runs, one makes it while the others wait.
+///
+/// `make` is given an empty folder to work in, and returns the file or folder in it that is to be the entry.
+pub fn get_or_make(
+    kind: Kind,
+    name: &str,
+    is_complete: impl Fn(&Path) -> bool,
+    make: impl FnOnce(&Path) -> Result<PathBuf>,
+) -> Result<PathBuf> {
+    let location = location()?;
+    hold(&location);
+    let folder = location.join(kind.folder_name());
+    let entry = folder.join(name);
+    if is_complete(&entry) {
+        return Ok(entry);
+    }
+    fs_err::create_dir_all(&folder)?;
+    let entry_lock = fs_err::File::create(folder.join(format!(".{name}.lock")))?;
+    entry_lock.lock()?;
+    if is_complete(&entry) {
+        return Ok(entry);
+    }
+
+    // A run that was killed may have left a draft, and the entry may have been damaged.
+    let draft = folder.join(format!(".{name}.draft"));
+    remove(&draft)?;
+    remove(&entry)?;
+    fs_err::create_dir(&draft)?;
+    let result = make(&draft).and_then(|made| Ok(while_held(|| fs_err::rename(&made, &entry))?));
+    let _ = remove(&draft);
+    result.map(|()| entry)
+}
+
+/// Keeps `path` from being cleaned away if it leads into the cache folder, as `JAVA_HOME` or `--jdk` may.
+pub fn hold_if_inside(path: &Path) {
+    if let Ok(location) = location()
+        && let Ok(real_location) = dunce::canonicalize(&location)
+        && dunce::canonicalize(path).is_ok_and(|path| path.starts_with(real_location))
+    {
+        hold(&location);
+    }
+}
+
+/// Takes the shared lock for the rest of this run.
+fn hold(location: &Path) {
     // A folder that cannot be made or locked, as on some network drives, may still be read.
     SHARED_LOCK.get_or_init(|| {
-        fs_err::create_dir_all(&folder).ok()?;
-        let lock = host::folder_lock(&folder).ok()?;
+        fs_err::create_dir_all(location).ok()?;
+        let lock = host::open_lock_for_folder(location).ok()?;
         lock.lock_shared().ok()?;
         Some(lock)
     });
-    Ok(folder)
 }
 
-/// Takes the shared lock if `path` leads into the folder, as `JAVA_HOME` or `--jdk` may.
-pub fn hold_if_inside(path: &Path) {
-    let Ok(location) = location() else { return };
-    if let (Ok(path), Ok(location)) = (dunce::canonicalize(path), dunce::canonicalize(location))
-        && path.starts_with(location)
-    {
-        let _ = folder();
+/// Removes all that no running app needs, once no other rpack uses the folder. It returns the bytes freed.
+pub fn clean() -> Result<u64> {
+    let location = location()?;
+    let _lock = lock_for_cleaning(&location);
+    let size_before = size_of(&location);
+    for kind in Kind::ALL {
+        remove_at_once(&location.join(kind.folder_name()))?;
     }
+    clean_app_caches(&location);
+    Ok(size_before.saturating_sub(size_of(&location)))
 }
 
-/// Waits until no other run uses the folder, and keeps them out until the result is dropped.
-pub fn lock_for_cleaning(folder: &Path) -> Option<fs_err::File> {
-    let lock = host::folder_lock(folder).ok()?;
-    if let Err(std::fs::TryLockError::WouldBlock) = lock.try_lock() {
-        ui::note(format_args!("waiting for another rpack, which uses {}", folder.display()));
+fn lock_for_cleaning(location: &Path) -> Option<fs_err::File> {
+    let lock = host::open_lock_for_folder(location).ok()?;
+    if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+        ui::note(format_args!("waiting for another rpack, which uses {}", location.display()));
         lock.lock().ok()?;
     }
     Some(lock)
+}
+
+fn size_of(folder: &Path) -> u64 {
+    let all_metadata = WalkDir::new(folder).into_iter().flatten().filter_map(|entry| entry.metadata().ok());
+    all_metadata.filter(|metadata| metadata.is_file()).map(|file| file.len()).sum()
+}
+
+/// The folder is renamed first, so that an interrupted run leaves no half of a JDK for a pack to find.
+fn remove_at_once(folder: &Path) -> Result<()> {
+    let renamed = folder.with_extension("removed");
+    remove(&renamed)?;
+    if folder.exists() {
+        while_held(|| fs_err::rename(folder, &renamed))?;
+        remove(&renamed)?;
+    }
+    Ok(())
+}
+
+/// Removes the file or folder at `path`, if there is one.
+fn remove(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        while_held(|| fs_err::remove_dir_all(path))?;
+    } else if path.exists() {
+        while_held(|| fs_err::remove_file(path))?;
+    }
+    Ok(())
 }

@@ -66,7 +66,7 @@ mod platform {
     }
 
     /// A file whose lock stands for the folder, and that leaves no trace in it.
-    pub fn folder_lock(folder: &Path) -> io::Result<fs_err::File> {
+    pub fn open_lock_for_folder(folder: &Path) -> io::Result<fs_err::File> {
         fs_err::File::open(folder)
     }
 
@@ -100,7 +100,7 @@ mod platform {
     }
 
     /// A file whose lock stands for the folder, and that leaves no trace in it.
-    pub fn folder_lock(folder: &Path) -> io::Result<fs_err::File> {
+    pub fn open_lock_for_folder(folder: &Path) -> io::Result<fs_err::File> {
         let name = dunce::canonicalize(folder)?.to_string_lossy().to_lowercase();
         let key = rpack_contract::digest::Digest::default().add(name).short_hex();
         fs_err::File::create(std::env::temp_dir().join(format!("rpack-{key}.lock")))

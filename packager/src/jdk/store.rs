@@ -1,4 +1,4 @@
-//! Unpacked JDKs in the user's cache folder. One appears whole, by a rename, and never changes.
+//! Unpacked JDKs in the user's cache folder.
 
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -9,24 +9,19 @@ use walkdir::WalkDir;
 
 use super::home::is_runtime;
 use super::records;
+use crate::cache::{self, Kind};
 use crate::error::Hint;
-use crate::{cache, tree};
+use crate::tree;
 
 /// How the names of downloaded JDKs begin.
 pub const DOWNLOADED: &str = "temurin-";
-const FOLDER: &str = "jdks-v1";
 const MAX_UNPACKED: u64 = 4 << 30;
 
 /// Opening one of them takes the cache's lock.
 pub fn downloaded() -> Vec<PathBuf> {
-    let entries =
-        cache::location().into_iter().flat_map(|cache| fs_err::read_dir(cache.join(FOLDER))).flatten().flatten();
-    let mut homes: Vec<_> = entries
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(DOWNLOADED))
-        .map(|entry| entry.path())
-        .collect();
-    homes.sort();
-    homes
+    let mut folders = cache::entries(Kind::Jdks);
+    folders.retain(|folder| folder.file_name().unwrap_or_default().to_string_lossy().starts_with(DOWNLOADED));
+    folders
 }
 
 pub fn unpack_archive(path: &Path) -> Result<PathBuf> {
@@ -37,28 +32,9 @@ pub fn unpack_archive(path: &Path) -> Result<PathBuf> {
         .hint("--jdk takes a JDK's folder, or its .tar.gz or .zip file")
 }
 
-/// `archive` is given a folder for its temporary file. Of parallel runs, one unpacks while the others wait.
+/// `archive` is given a folder for its temporary file.
 pub fn get_or_unpack(name: &str, archive: impl FnOnce(&Path) -> Result<std::fs::File>) -> Result<PathBuf> {
-    let store = cache::folder()?.join(FOLDER);
-    let home = store.join(name);
-    if is_runtime(&home) {
-        return Ok(home);
-    }
-    fs_err::create_dir_all(&store)?;
-    let lock = fs_err::File::create(store.join(format!(".{name}.lock")))?;
-    lock.lock()?;
-    if is_runtime(&home) {
-        return Ok(home);
-    }
-    let draft = store.join(format!(".{name}.draft"));
-    for leftover in [&draft, &home].into_iter().filter(|folder| folder.exists()) {
-        while_held(|| fs_err::remove_dir_all(leftover))?;
-    }
-    let result = archive(&store)
-        .and_then(|archive| unpack(archive, &draft))
-        .and_then(|runtime| Ok(while_held(|| fs_err::rename(&runtime, &home))?));
-    let _ = while_held(|| fs_err::remove_dir_all(&draft));
-    result.map(|()| home)
+    cache::get_or_make(Kind::Jdks, name, is_runtime, |draft| unpack(archive(draft)?, &draft.join("files")))
 }
 
 /// Returns the runtime's folder among the files.

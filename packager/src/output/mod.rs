@@ -35,7 +35,7 @@ impl OutputFolder {
                 .map(Path::to_owned)
                 .collect();
             fs_err::create_dir_all(path)?;
-            let lock = host::folder_lock(path)?;
+            let lock = host::open_lock_for_folder(path)?;
             if matches!(lock.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
                 ui::note(format_args!("waiting for another rpack that writes to {}", path.display()));
                 lock.lock()?;

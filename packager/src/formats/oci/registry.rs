@@ -1,6 +1,6 @@
 //! Pulls from a registry, by the OCI distribution specification.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -10,6 +10,7 @@ use ureq::http::StatusCode;
 use super::base::Descriptor;
 use super::logins::{self, DOCKER_HUB, Login, Secret};
 use super::{INDEX_TYPE, MANIFEST_TYPE};
+use crate::cache::{self, Kind};
 use crate::http::{Client, Headers, Refused, Url, basic_authorization};
 use crate::ui;
 
@@ -44,19 +45,16 @@ impl Registry {
 
     /// Returns its file in the user's cache.
     pub fn blob(&mut self, blob: &Descriptor) -> Result<PathBuf> {
-        let (folder, sha256) = (crate::cache::folder()?.join("images-v1"), blob.sha256()?);
-        let path = folder.join(sha256);
-        if !path.metadata().is_ok_and(|file| file.len() == blob.size) {
-            fs_err::create_dir_all(&folder)?;
-            let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
+        let sha256 = blob.sha256()?;
+        let is_complete = |path: &Path| path.metadata().is_ok_and(|file| file.len() == blob.size);
+        cache::get_or_make(Kind::ImageLayers, sha256, is_complete, |draft| {
+            let path = draft.join("blob");
+            let mut file = fs_err::File::options().read(true).write(true).create_new(true).open(&path)?.into_file();
             self.authorized(&format!("blobs/{}", blob.digest), |client, url, headers| {
-                client.download(url, headers, blob.size, sha256, draft.as_file_mut())
+                client.download(url, headers, blob.size, sha256, &mut file)
             })?;
-            let mut draft = draft.into_temp_path();
-            rpack_contract::retry::while_held(|| fs_err::rename(&draft, &path))?;
-            draft.disable_cleanup(true);
-        }
-        Ok(path)
+            Ok(path)
+        })
     }
 
     fn url(&self, path: &str) -> Result<Url> {

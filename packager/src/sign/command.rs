@@ -10,56 +10,73 @@ use crate::error::{Hint, fail};
 use crate::tree::Content;
 use crate::ui;
 
-const FILE: [&str; 2] = ["{file}", "{}"];
+// The command's words may hold these placeholders.
+const FILE: &str = "{file}";
+const SHORT_FILE: &str = "{}";
 const OUT: &str = "{out}";
 const ENTITLEMENTS: &str = "{entitlements}";
 
-/// Signs the file or bundle at `path`, in place.
-pub fn sign_path(words: &[String], path: &Path) -> Result<()> {
+/// Signs the file or bundle at `path`, in place. `signer` is the program and its arguments.
+pub fn sign_path(signer: &[String], path: &Path) -> Result<()> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     ui::step(format_args!("signing {name}"));
     let scratch = tempfile::Builder::new().prefix(".rpack-sign-").tempdir_in(path.with_file_name(""))?;
-    let (out, entitlements) = (scratch.path().join(&*name), scratch.path().join("entitlements.plist"));
+    let out = scratch.path().join(&*name);
+    let entitlements = scratch.path().join("entitlements.plist");
     fs_err::write(&entitlements, rpack_templates::ENTITLEMENTS)?;
 
-    let places = [(FILE[0], path), (FILE[1], path), (OUT, &out), (ENTITLEMENTS, &entitlements)];
-    // One replacement a word, so that braces in a path stay as they are.
-    let fill = |word: &String| match places.iter().find(|(mark, _)| word.contains(mark)) {
-        Some((mark, path)) => word.replace(mark, &path.to_string_lossy()),
-        None => word.clone(),
-    };
-    let mentions = |mark: &str| words.iter().any(|word| word.contains(mark));
-    // By itself, Windows finds only an exe. Given a batch file's whole name, `Command` quotes each word for it.
-    let program = which::which(&words[0]).unwrap_or_else(|_| words[0].clone().into());
-    let mut command = Command::new(program);
-    command
-        .args(words[1..].iter().map(fill))
-        .args((!FILE.into_iter().any(mentions)).then_some(path))
-        .stdin(Stdio::inherit());
-    // The other words are never shown: they may hold a password.
+    let placeholders = [(FILE, path), (SHORT_FILE, path), (OUT, &out), (ENTITLEMENTS, &entitlements)];
+    let mut command = command_for(signer, &placeholders);
+    if !mentions(signer, FILE) && !mentions(signer, SHORT_FILE) {
+        command.arg(path);
+    }
+    // Only the program is ever shown, since the other words may hold a password.
+    let program = &signer[0];
     let output = command
         .output()
-        .with_context(|| format!("cannot run the signer {}", words[0]))
+        .with_context(|| format!("cannot run the signer {program}"))
         .hint("--sign-command runs a program on PATH, with no shell")?;
     if !output.status.success() {
-        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim_end().to_owned();
-        fail!("{} could not sign {name} ({})\n{said}", words[0], output.status;
+        let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim_end().to_owned();
+        fail!("{program} could not sign {name} ({})\n{printed}", output.status;
               "run the command by hand on one file to see what it needs");
     }
-    if mentions(OUT) {
+
+    if mentions(signer, OUT) {
         if path.is_dir() {
             while_held(|| fs_err::remove_dir_all(path))?;
         }
-        while_held(|| fs_err::rename(&out, path)).with_context(|| format!("{} wrote no {OUT} for {name}", words[0]))?;
+        while_held(|| fs_err::rename(&out, path)).with_context(|| format!("{program} wrote no {OUT} for {name}"))?;
     }
     Ok(())
 }
 
-pub fn sign_content(words: &[String], name: &str, content: &Content) -> Result<Vec<u8>> {
+fn mentions(signer: &[String], placeholder: &str) -> bool {
+    signer.iter().any(|word| word.contains(placeholder))
+}
+
+fn command_for(signer: &[String], placeholders: &[(&str, &Path)]) -> Command {
+    // By itself, Windows finds only an exe. Given a batch file's whole name, `Command` quotes each word for it.
+    let program = which::which(&signer[0]).unwrap_or_else(|_| signer[0].clone().into());
+    let mut command = Command::new(program);
+    for word in &signer[1..] {
+        // Only one placeholder is filled in each word, so that braces in a path stay as they are.
+        match placeholders.iter().find(|(placeholder, _)| word.contains(placeholder)) {
+            Some((placeholder, path)) => command.arg(word.replace(placeholder, &path.to_string_lossy())),
+            None => command.arg(word),
+        };
+    }
+    // The signer may ask for a PIN.
+    command.stdin(Stdio::inherit());
+    command
+}
+
+/// Returns a signed copy of `content`, which the signer sees as a file named `name`.
+pub fn sign_content(signer: &[String], name: &str, content: &Content) -> Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join(name);
     content.save(&path, true)?;
-    sign_path(words, &path)?;
+    sign_path(signer, &path)?;
     Ok(fs_err::read(path)?)
 }
 

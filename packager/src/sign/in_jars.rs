@@ -1,4 +1,4 @@
-//! macOS code inside jars. Apple's notary unpacks every jar and zip, and goes by a file's content,
+//! Signs macOS code inside jars. Apple's notary unpacks every jar and zip, and goes by a file's content,
 //! whatever its name. That takes a look at each entry, so it is done only for a pack that is signed.
 
 use std::collections::BTreeMap;
@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 use rpack_contract::app::layout::is_in_runtime;
+use rpack_java_files::jar::ZIP_MAGIC;
 
 use super::{command, macho};
 use crate::app::scan::{JAR_EXTENSIONS, MAX_NESTING};
@@ -19,12 +20,13 @@ use crate::tree::{self, Content};
 use crate::ui;
 
 /// An archive with macOS code in it, at any depth. Entries go by their index.
-struct Holder {
+struct JarWithCode {
     jar: Jar,
-    /// In the app, for messages.
+    /// Its path in the app, with `!/` before the entry of an inner archive.
     path: String,
+    /// The names of the entries that are code.
     code: BTreeMap<usize, String>,
-    inner: BTreeMap<usize, Holder>,
+    inner: BTreeMap<usize, JarWithCode>,
 }
 
 /// Signs that code, or names it if the user has not allowed jars to change.
@@ -38,14 +40,14 @@ pub fn jars(layout: &mut Layout<'_>, request: &SignRequest) -> Result<()> {
     let search = |(number, (path, file)): (usize, (&String, &tree::File))| {
         search_file(path, &file.content, &scratch.path().join(number.to_string()))
     };
-    let holders: Vec<_> = own_files.into_par_iter().enumerate().map(search).collect::<Result<_>>()?;
+    let found: Vec<_> = own_files.into_par_iter().enumerate().map(search).collect::<Result<_>>()?;
 
     let mut unsigned = String::new();
-    for holder in holders.into_iter().flatten() {
+    for jar in found.into_iter().flatten() {
         if !request.sign_jar_natives {
-            unsigned += &holder.listing();
-        } else if let Some(file) = layout.tree.files.get_mut(&holder.path) {
-            file.content = holder.signed(&request.command)?.into();
+            unsigned += &jar.listing();
+        } else if let Some(file) = layout.tree.files.get_mut(&jar.path) {
+            file.content = jar.signed(&request.command)?.into();
         }
     }
     if !unsigned.is_empty() {
@@ -56,11 +58,11 @@ pub fn jars(layout: &mut Layout<'_>, request: &SignRequest) -> Result<()> {
 
 /// A jar may have a start script in front of it.
 fn may_be_archive(name: &str, head: &[u8]) -> bool {
-    head.starts_with(b"PK\x03\x04") || tree::has_extension(name, &JAR_EXTENSIONS)
+    head.starts_with(&ZIP_MAGIC) || tree::has_extension(name, &JAR_EXTENSIONS)
 }
 
 /// `spare_path` takes a copy of an archive that is only in memory.
-fn search_file(path: &str, content: &Content, spare_path: &Path) -> Result<Option<Holder>> {
+fn search_file(path: &str, content: &Content, spare_path: &Path) -> Result<Option<JarWithCode>> {
     if !may_be_archive(path, &content.head(macho::HEAD_LENGTH)?) {
         return Ok(None);
     }
@@ -68,13 +70,14 @@ fn search_file(path: &str, content: &Content, spare_path: &Path) -> Result<Optio
         content.save(spare_path, false)?;
     }
     match Jar::open(content.disk_path().unwrap_or(spare_path)) {
-        Ok(jar) => Holder::search(jar, path.to_owned(), 0),
+        Ok(jar) => JarWithCode::search(jar, path.to_owned(), 0),
         // The notary cannot look into it either.
         Err(_) => Ok(None),
     }
 }
 
-impl Holder {
+impl JarWithCode {
+    /// Returns `None` if there is no code in it.
     fn search(jar: Jar, path: String, depth: usize) -> Result<Option<Self>> {
         let mut code = BTreeMap::new();
         let mut inner = BTreeMap::new();
@@ -87,9 +90,9 @@ impl Holder {
             } else if depth < MAX_NESTING
                 && may_be_archive(&name, &head)
                 && let Some(archive) = jar.inner(index)?
-                && let Some(holder) = Self::search(archive, format!("{path}!/{name}"), depth + 1)?
+                && let Some(with_code) = Self::search(archive, format!("{path}!/{name}"), depth + 1)?
             {
-                inner.insert(index, holder);
+                inner.insert(index, with_code);
             }
         }
         drop(reader);
@@ -99,12 +102,13 @@ impl Holder {
         Ok(Some(Self { jar, path, code, inner }))
     }
 
+    /// Names each piece of code on a line of its own, for a message.
     fn listing(&self) -> String {
         let own = self.code.values().map(|name| format!("\n  {name} in {}", self.path));
         own.chain(self.inner.values().map(Self::listing)).collect()
     }
 
-    /// A copy of the archive in which the code is signed.
+    /// Returns a copy of the archive in which the code is signed.
     fn signed(&self, signer: &[String]) -> Result<Vec<u8>> {
         if self.jar.is_signed() {
             fail!("{} is a signed jar, and signing the macOS libraries in it would break that signature", self.path;
@@ -116,8 +120,8 @@ impl Holder {
             let file_name = name.rsplit(['/', '\\', ':']).next().unwrap_or(name);
             replaced.insert(index, command::sign_content(signer, file_name, &content)?);
         }
-        for (&index, holder) in &self.inner {
-            replaced.insert(index, holder.signed(signer)?);
+        for (&index, inner) in &self.inner {
+            replaced.insert(index, inner.signed(signer)?);
         }
         self.jar.with_entries(&replaced)
     }

@@ -1,5 +1,6 @@
-//! One PNG, in the sizes and containers that each platform wants.
+//! Turns one PNG into the sizes and containers that each platform wants.
 
+use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::path::Path;
 
@@ -12,7 +13,7 @@ use rayon::prelude::*;
 use crate::error::Hint;
 use crate::target::Os;
 
-/// The types that hold PNG data, each with its size in pixels.
+/// These are the types of an icns file that hold PNG data, each with its size in pixels.
 const ICNS_TYPES: [(&[u8; 4], u32); 8] = [
     (b"ic11", 32),
     (b"ic12", 64),
@@ -24,9 +25,12 @@ const ICNS_TYPES: [(&[u8; 4], u32); 8] = [
     (b"ic10", 1024),
 ];
 
+/// A smaller picture is enlarged up to this size, so that each platform has an icon to show.
+const LARGEST_ENLARGED: u32 = 128;
+
 pub struct Icon {
-    /// Each size in pixels with its PNG, smallest first.
-    pub pngs: Vec<(u32, Vec<u8>)>,
+    /// The PNG for each size in pixels.
+    pub pngs: BTreeMap<u32, Vec<u8>>,
 }
 
 impl Icon {
@@ -36,7 +40,7 @@ impl Icon {
             .with_context(|| format!("the icon {} is not a PNG picture", path.display()))
             .hint("use a square PNG, best 1024 pixels wide")?
             .into_rgba8();
-        let side = picture.width().max(picture.height());
+        let largest_size = picture.width().max(picture.height()).max(LARGEST_ENLARGED);
         let sizes: &[u32] = match os {
             Os::Linux => &[16, 32, 48, 64, 128, 256, 512],
             Os::Windows => &[16, 24, 32, 48, 64, 256],
@@ -47,24 +51,25 @@ impl Icon {
             fit_in_square(&picture, size).write_to(&mut png, ImageFormat::Png)?;
             Ok((size, png.into_inner()))
         };
-        Ok(Self { pngs: sizes.par_iter().filter(|&&size| size <= side.max(128)).map(encode).collect::<Result<_>>()? })
+        Ok(Self { pngs: sizes.par_iter().filter(|&&size| size <= largest_size).map(encode).collect::<Result<_>>()? })
     }
 
     pub fn ico(&self) -> Result<Vec<u8>> {
-        let frames = self
-            .pngs
-            .iter()
-            .map(|(size, png)| IcoFrame::with_encoded(&png[..], *size, *size, ExtendedColorType::Rgba8));
+        let mut frames = Vec::new();
+        for (&size, png) in &self.pngs {
+            frames.push(IcoFrame::with_encoded(png.as_slice(), size, size, ExtendedColorType::Rgba8)?);
+        }
         let mut ico = Vec::new();
-        IcoEncoder::new(&mut ico).encode_images(&frames.collect::<Result<Vec<_>, _>>()?)?;
+        IcoEncoder::new(&mut ico).encode_images(&frames)?;
         Ok(ico)
     }
 
     pub fn icns(&self) -> Result<Vec<u8>> {
         let mut family = icns::IconFamily::new();
         for (code, size) in ICNS_TYPES {
-            let png = self.pngs.iter().find(|png| png.0 == size);
-            family.elements.extend(png.map(|(_, png)| icns::IconElement::new(icns::OSType(*code), png.clone())));
+            if let Some(png) = self.pngs.get(&size) {
+                family.elements.push(icns::IconElement::new(icns::OSType(*code), png.clone()));
+            }
         }
         let mut bytes = Vec::new();
         family.write(&mut bytes)?;
@@ -72,14 +77,17 @@ impl Icon {
     }
 }
 
+/// Scales the picture to `size` and centres it, with transparent margins if it is not square.
 fn fit_in_square(picture: &RgbaImage, size: u32) -> RgbaImage {
     let side = u64::from(picture.width().max(picture.height()));
-    let [width, height] =
-        [picture.width(), picture.height()].map(|length| (u64::from(length) * u64::from(size) / side).max(1) as u32);
+    let scale = |length: u32| (u64::from(length) * u64::from(size) / side).max(1) as u32;
+    let width = scale(picture.width());
+    let height = scale(picture.height());
     // Averaging whole blocks is as good for shrinking a lot, and much faster.
-    let scaled = match side >= 2 * u64::from(size) {
-        true => imageops::thumbnail(picture, width, height),
-        false => imageops::resize(picture, width, height, FilterType::CatmullRom),
+    let scaled = if side >= 2 * u64::from(size) {
+        imageops::thumbnail(picture, width, height)
+    } else {
+        imageops::resize(picture, width, height, FilterType::CatmullRom)
     };
     let mut square = RgbaImage::new(size, size);
     imageops::replace(&mut square, &scaled, ((size - width) / 2).into(), ((size - height) / 2).into());

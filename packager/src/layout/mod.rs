@@ -12,6 +12,7 @@ mod laid_out;
 mod launchers;
 mod paths;
 mod settings;
+mod windows_resources;
 
 pub use assemble::{Parts, assemble};
 pub use folder::AppFolder;

@@ -12,7 +12,7 @@ use crate::tree::{self, Tree};
 
 const HINT: &str = "rename it, or give it another place with --include SOURCE=DESTINATION";
 
-/// A name as macOS writes it when it unpacks an archive: in Unicode's form D, but for three ranges
+/// Returns a name as macOS writes it when it unpacks an archive: in Unicode's form D, but for three ranges
 /// that Apple leaves alone (Technical Q&A QA1173). A bundle's seal compares names byte by byte.
 pub fn decomposed(name: &str) -> String {
     let is_left_alone =
@@ -30,12 +30,12 @@ pub fn decomposed(name: &str) -> String {
 pub fn check(tree: &Tree, target: Target) -> Result<()> {
     let mut seen: HashMap<String, &str> = HashMap::new();
     for path in tree.files.keys().map(String::as_str).chain(tree.folders()) {
-        let key = match target.os() {
+        let as_compared = match target.os() {
             Os::Linux => path.to_owned(),
             Os::Windows => path.to_lowercase(),
             Os::Macos => path.to_lowercase().nfd().collect(),
         };
-        if let Some(other) = seen.insert(key, path) {
+        if let Some(other) = seen.insert(as_compared, path) {
             fail!("{other} and {path} would be one file or folder on {target}"; "{HINT}");
         }
         if target.os() == Os::Windows && !windows_allows(tree::file_name(path)) {

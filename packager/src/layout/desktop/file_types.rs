@@ -9,12 +9,15 @@ use crate::request::Association;
 
 /// `scripts/list-file-types` writes it, and tells its format.
 const KNOWN_TYPES: &str = include_str!("known_types.txt");
+/// A pattern of the system's database has this weight unless it states another.
 const USUAL_WEIGHT: u32 = 50;
+const LOW_WEIGHT: u32 = 40;
 
 #[derive(Default)]
 pub struct FileTypes {
-    /// What the menu entry says that the app opens.
+    /// The types that the menu entry says the app opens.
     pub opened: BTreeSet<String>,
+    /// What the app adds to the system's database.
     pub defined: Vec<Definition>,
 }
 
@@ -32,7 +35,7 @@ impl Definition {
     /// The heavier pattern wins, so ours gives way to another package's for the same extension. But
     /// `*.scene.json` must not lose to `*.json`.
     pub fn weight(&self) -> u32 {
-        if self.extension.contains('.') { USUAL_WEIGHT } else { USUAL_WEIGHT - 10 }
+        if self.extension.contains('.') { USUAL_WEIGHT } else { LOW_WEIGHT }
     }
 }
 
@@ -51,6 +54,7 @@ impl FileTypes {
         let known = KnownExtension::look_up(&extension);
         self.opened.extend(known.types.iter().map(|name| (*name).to_owned()));
 
+        // A type that the user gave is either known, and then the parent of ours, or it is new.
         let mut parent = String::new();
         let mut new_type = None;
         if let Some(given) = &association.mime_type {
@@ -89,6 +93,7 @@ impl KnownExtension {
     fn look_up(extension: &str) -> Self {
         let mut known = Self::default();
         for (name, extensions) in known_types() {
+            // A `?` marks an extension that only newer systems know.
             for listed in extensions {
                 if listed.trim_end_matches('?') == extension {
                     known.types.push(name);
@@ -105,7 +110,7 @@ fn known_spelling(mime_type: &str) -> Option<&'static str> {
     known_types().map(|(name, _)| name).find(|name| name.eq_ignore_ascii_case(mime_type))
 }
 
-/// Each type with its extensions.
+/// Gives each type with its extensions.
 fn known_types() -> impl Iterator<Item = (&'static str, impl Iterator<Item = &'static str>)> {
     KNOWN_TYPES.lines().filter(|line| !line.starts_with('#')).filter_map(|line| {
         let mut words = line.split(' ');

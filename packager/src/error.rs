@@ -15,6 +15,7 @@ pub struct Hinted {
 #[error("{0}")]
 pub struct Usage(pub String);
 
+/// Adds to an error what the user can try.
 pub trait Hint<T> {
     fn hint(self, hint: impl Display) -> anyhow::Result<T>;
 }
@@ -25,25 +26,35 @@ impl<T, E: Into<anyhow::Error>> Hint<T> for Result<T, E> {
     }
 }
 
-/// Returns an error: `fail!("what went wrong"; "what to try")`, both format strings.
+/// Returns an error: `fail!("what went wrong"; "what to try")`. Both are format strings.
 macro_rules! fail {
     ($message:literal $(, $value:expr)*; $($hint:tt)+) => {
         return $crate::error::Hint::hint(Err(anyhow::anyhow!($message $(, $value)*)), format_args!($($hint)+))
     };
 }
 
-/// As [`fail`], for a request that makes no sense.
+/// Returns an error as [`fail`] does, for a request that makes no sense.
 macro_rules! misuse {
-    ($message:literal $(, $value:expr)*; $($hint:tt)+) => {
-        return $crate::error::Hint::hint(Err($crate::error::Usage(format!($message $(, $value)*))), format_args!($($hint)+))
-    };
+    ($message:literal $(, $value:expr)*; $($hint:tt)+) => {{
+        let usage = $crate::error::Usage(format!($message $(, $value)*));
+        return $crate::error::Hint::hint(Err(usage), format_args!($($hint)+))
+    }};
 }
 pub(crate) use {fail, misuse};
 
-/// The candidate that `typed` is most likely a slip for.
+/// Returns the candidate that `typed` is most likely a slip for.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    /// On a scale where 1 means equal, words less alike than this are taken to be unrelated.
+    const LEAST_LIKENESS: f64 = 0.55;
     let typed = typed.to_lowercase().replace('_', "-");
-    let scored =
-        candidates.into_iter().map(|candidate| (strsim::normalized_damerau_levenshtein(&typed, candidate), candidate));
-    scored.filter(|(score, _)| *score >= 0.55).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+    let mut best = None;
+    let mut best_likeness = LEAST_LIKENESS;
+    for candidate in candidates {
+        let likeness = strsim::normalized_damerau_levenshtein(&typed, candidate);
+        if likeness >= best_likeness {
+            best = Some(candidate);
+            best_likeness = likeness;
+        }
+    }
+    best
 }

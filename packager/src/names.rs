@@ -1,6 +1,7 @@
 //! The forms that an app's name takes in files and packages, and the name that a jar's file suggests.
 
 use anyhow::Result;
+use rpack_contract::app::layout::{LIB_DIR, RUNTIME_DIR};
 use rpack_contract::digest::Digest;
 
 use crate::error::misuse;
@@ -11,7 +12,7 @@ use crate::tree;
 const CLASSIFIERS: [&str; 9] =
     ["-jar-with-dependencies", "-all", "-shaded", "-fat", "-uber", "-exec", "-runner", "-bin", "-boot"];
 /// These are the folders beside the launcher, and Windows's devices.
-const RESERVED: [&str; 7] = ["lib", "jre", "share", "con", "prn", "aux", "nul"];
+const RESERVED: [&str; 7] = [LIB_DIR, RUNTIME_DIR, "share", "con", "prn", "aux", "nul"];
 const LONGEST_NAME: usize = 100;
 
 /// What a jar's file name says: `tool-1.2.0-all.jar` gives `tool` and `1.2.0`.

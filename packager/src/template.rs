@@ -1,7 +1,9 @@
+//! Fills in the text files that rpack writes.
+
 use anyhow::Result;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
-/// Fills in one of `rpack_templates`. The caller escapes the values for the file's format.
+/// `template` is one of `rpack_templates`. The caller escapes the values for the file's format.
 pub fn render(template: &str, values: Value) -> Result<String> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);

@@ -18,31 +18,34 @@ pub enum Verbosity {
     Verbose,
 }
 
-static SETTINGS: OnceLock<(Verbosity, Instant)> = OnceLock::new();
+static STARTED: OnceLock<(Verbosity, Instant)> = OnceLock::new();
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
-/// Several targets often have the same thing to say.
+/// Each line is printed only once, since several targets often have the same thing to say.
 static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
+/// Starts the clock. Until then, only warnings and errors are shown.
 pub fn start(verbosity: Verbosity) {
-    SETTINGS.get_or_init(|| (verbosity, Instant::now()));
+    STARTED.get_or_init(|| (verbosity, Instant::now()));
 }
 
 pub fn shows(level: Verbosity) -> bool {
-    SETTINGS.get().is_some_and(|(verbosity, _)| *verbosity >= level)
+    STARTED.get().is_some_and(|(verbosity, _)| *verbosity >= level)
 }
 
 pub fn elapsed() -> Duration {
-    SETTINGS.get().map_or(Duration::ZERO, |(_, started)| started.elapsed())
+    STARTED.get().map_or(Duration::ZERO, |(_, started)| started.elapsed())
 }
 
 fn say(label: &str, color: AnsiColor, text: impl Display) {
     let style = Style::new().bold().fg_color(Some(color.into()));
     let line = format!("{style}{label}:{style:#} {text}");
-    if SAID.lock().is_ok_and(|mut said| said.insert(line.clone())) {
+    let is_new = SAID.lock().is_ok_and(|mut said| said.insert(line.clone()));
+    if is_new {
         let _ = BARS.suspend(|| writeln!(anstream::stderr(), "{line}"));
     }
 }
 
+/// Prints the failure, each cause, and then the hints from the innermost to the outermost.
 pub fn error(error: &anyhow::Error) {
     let (hints, causes): (Vec<_>, Vec<_>) = error.chain().partition(|cause| cause.is::<Hinted>());
     for (depth, cause) in causes.into_iter().enumerate() {
@@ -53,7 +56,7 @@ pub fn error(error: &anyhow::Error) {
     }
 }
 
-/// The app may not work as its author expects. Shown even with `--quiet`.
+/// Says that the app may not work as its author expects. It is shown even with `--quiet`.
 pub fn warn(text: impl Display) {
     say("warning", AnsiColor::Yellow, text);
 }
@@ -70,14 +73,14 @@ pub fn hint(text: impl Display) {
     }
 }
 
-/// A step of the work, for `--verbose`.
+/// Tells of a step of the work, with `--verbose`.
 pub fn step(text: impl Display) {
     if shows(Verbosity::Verbose) {
         say(&format!("{:>6} ms", elapsed().as_millis()), AnsiColor::Green, text);
     }
 }
 
-/// Drawn only on a terminal, and cleared when dropped.
+/// The bar is drawn only on a terminal, and is cleared when it is dropped.
 pub fn progress(what: impl Display, bytes: u64) -> ProgressBar {
     if !shows(Verbosity::Normal) {
         return ProgressBar::hidden();

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-/// The leading numbers, and what follows them.
+use rpack_contract::version::words;
+
+/// Returns the leading numbers, and what follows them.
 fn split(version: &str) -> (&str, &str) {
     let version = version.trim().trim_start_matches(['v', 'V']);
     let end = version.find(|letter: char| !letter.is_ascii_digit() && letter != '.').unwrap_or(version.len());
@@ -25,16 +27,15 @@ pub fn numbers(version: &str) -> [u32; 4] {
 pub fn for_linux(version: &str) -> String {
     let (numbers, rest) = split(version);
     let numbers = if numbers.is_empty() { "0" } else { numbers };
-    let words = rest.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let suffix = words.map(str::to_uppercase).collect::<Vec<_>>().join(".");
-    let is_after_the_release = rest.starts_with(['+', '_'])
-        || suffix.starts_with("SP")
-        || suffix.starts_with(|first: char| first.is_ascii_digit());
-    match suffix.as_str() {
-        "" | "FINAL" | "GA" | "RELEASE" => numbers.to_owned(),
-        _ if is_after_the_release && !suffix.ends_with("SNAPSHOT") => format!("{numbers}+{suffix}"),
-        _ => format!("{numbers}~{suffix}"),
+    let suffix = words::split(rest).join(".").to_uppercase();
+    if suffix.is_empty() || words::is_release(&suffix) {
+        return numbers.to_owned();
     }
+    let is_after_the_release = rest.starts_with(words::BUILD_SIGNS)
+        || suffix.starts_with(words::SERVICE_PACK)
+        || suffix.starts_with(|first: char| first.is_ascii_digit());
+    let sign = if is_after_the_release && !suffix.ends_with(words::SNAPSHOT) { '+' } else { '~' };
+    format!("{numbers}{sign}{suffix}")
 }
 
 /// The three numbers that Windows Installer compares.

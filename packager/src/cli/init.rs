@@ -17,27 +17,48 @@ pub fn init(given: Option<PathBuf>) -> Result<String> {
     if project_file::in_folder(Path::new("")).is_some() {
         fail!("there is a {} here already", project_file::NAME; "edit it, or remove it first");
     }
-    let found = match given.unwrap_or_else(|| ".".into()) {
-        folder if folder.is_dir() => discover::in_folder(&folder, None)?,
-        jar => Jar::open(&jar).map(|_| Found { jar, main_class: None, libraries: Vec::new() })?,
-    };
-    let portable =
-        |path: &Path| path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    let file = found.jar.file_name().unwrap_or_default().to_string_lossy();
-    let JarName { name, version } = JarName::parse(&file);
-    // A pattern in place of the version serves the next release too, if it matches only this jar.
-    let pattern = version.map(|version| found.jar.with_file_name(file.replacen(&version, "*", 1)));
-    let jar = pattern.filter(|pattern| discover::by_pattern(pattern).is_ok()).unwrap_or_else(|| found.jar.clone());
+    let found = find_app(given.unwrap_or_else(|| ".".into()))?;
+    let text = starter_file(&found)?;
+    fs_err::File::create_new(project_file::NAME)?.write_all(text.as_bytes())?;
+    Ok(format!("Wrote {} for {}. Run `rpack` to pack it.\n", project_file::NAME, portable(&found.jar)))
+}
 
-    let quoted = |text: String| toml::Value::from(text).to_string();
+fn find_app(jar_or_folder: PathBuf) -> Result<Found> {
+    if jar_or_folder.is_dir() {
+        return discover::in_folder(&jar_or_folder, None);
+    }
+    // What is no jar is refused now, and not at the first pack.
+    Jar::open(&jar_or_folder)?;
+    Ok(Found { jar: jar_or_folder, main_class: None, libraries: Vec::new() })
+}
+
+fn starter_file(found: &Found) -> Result<String> {
+    let file_name = found.jar.file_name().unwrap_or_default().to_string_lossy();
+    let JarName { name, version } = JarName::parse(&file_name);
+    let mut jar = found.jar.clone();
+    if let Some(version) = version {
+        // A pattern in place of the version serves the next release too, if it matches only this jar.
+        let pattern = jar.with_file_name(file_name.replacen(&version, "*", 1));
+        if discover::by_pattern(&pattern).is_ok() {
+            jar = pattern;
+        }
+    }
+
     let class_path: Vec<String> = found.libraries.iter().map(|folder| portable(&folder.join("*"))).collect();
     let values = context! {
-        jar => quoted(portable(&jar)),
-        name => quoted(name),
-        main_class => found.main_class.clone().map(quoted),
-        class_path => (!class_path.is_empty()).then(|| toml::Value::from(class_path).to_string()),
+        jar => as_toml(portable(&jar)),
+        name => as_toml(name),
+        main_class => found.main_class.clone().map(as_toml),
+        class_path => if class_path.is_empty() { None } else { Some(as_toml(class_path)) },
     };
-    fs_err::File::create_new(project_file::NAME)?
-        .write_all(template::render(rpack_templates::PROJECT_FILE, values)?.as_bytes())?;
-    Ok(format!("Wrote {} for {}. Run `rpack` to pack it.\n", project_file::NAME, portable(&found.jar)))
+    template::render(rpack_templates::PROJECT_FILE, values)
+}
+
+fn as_toml(value: impl Into<toml::Value>) -> String {
+    value.into().to_string()
+}
+
+/// The path as a project file should have it, so that it works on any host.
+fn portable(path: &Path) -> String {
+    path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

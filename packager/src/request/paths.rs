@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use rpack_contract::app::layout::LIB_DIR;
 
 use super::options::Options;
 use crate::error::{Hint, fail, misuse};
@@ -20,9 +21,10 @@ pub struct Include {
 impl Include {
     pub(super) fn parse(text: &str) -> Result<Self> {
         // A file's own name may hold a `=`.
+        let into_lib = format!("{LIB_DIR}/");
         let (source, destination) = match text.rsplit_once('=') {
             Some(parts) if !Path::new(text).exists() => parts,
-            _ => (text, "lib/"),
+            _ => (text, into_lib.as_str()),
         };
         let Ok(real_source) = dunce::canonicalize(source) else {
             fail!("the included {source} does not exist";
@@ -37,7 +39,7 @@ impl Include {
         };
 
         // The app's home and `lib` are always folders, so a file can only go into them.
-        let is_always_a_folder = place.is_empty() || place == "lib";
+        let is_always_a_folder = place.is_empty() || place == LIB_DIR;
         let goes_into_place = destination.ends_with('/') || (is_always_a_folder && !real_source.is_dir());
         if !goes_into_place {
             return Ok(Self { source: source.into(), destination: place });

@@ -1,77 +1,115 @@
-//! Finds single classes of the app by name, as its class loader would.
+//! Finds single classes of the app by name, as its class loader would. Names have `/` between their parts.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
+use rpack_java_files::class_file::ClassFile;
+use rpack_java_files::jar::VersionedName;
 
 use super::class_path::Code;
 use crate::jar::Jar;
-use rpack_java_files::class_file::ClassFile;
+
+/// Earlier releases of Java ignore the folders of a multi-release jar.
+const FIRST_MULTI_RELEASE: u32 = 9;
 
 pub struct Classes<'a> {
+    search_path: Vec<SearchedCode<'a>>,
+    java_release: u32,
+}
+
+/// A jar or class folder.
+struct SearchedCode<'a> {
+    code: &'a Code,
     /// A jar is opened when a search first gets as far as it.
-    code: Vec<(&'a Code, OnceCell<Jar>)>,
-    java: u32,
+    jar: OnceCell<Jar>,
 }
 
 pub struct Found<'a> {
     pub bytes: Vec<u8>,
+    /// The jar or class folder that has the class.
     pub source: &'a Path,
 }
 
+/// A class that needs a newer Java than the app gets.
+pub struct TooNewClass<'a> {
+    /// This name is for messages, and so has dots.
+    pub name: String,
+    pub source: &'a Path,
+    pub java_release: u32,
+}
+
 impl<'a> Classes<'a> {
-    pub fn new(code: &'a [Code], java: u32) -> Self {
-        Self { code: code.iter().map(|code| (code, OnceCell::new())).collect(), java }
+    /// Sees the classes that this Java release would see. With 0, no multi-release folder counts.
+    pub fn new(code: &'a [Code], java_release: u32) -> Self {
+        let search_path = code.iter().map(|code| SearchedCode { code, jar: OnceCell::new() }).collect();
+        Self { search_path, java_release }
     }
 
-    /// `name` has `/` between its parts.
     pub fn find(&self, name: &str) -> Result<Option<Found<'a>>> {
-        let entry = format!("{name}.class");
-        for (code, opened) in &self.code {
-            let jar = match opened.get() {
-                Some(jar) => jar,
-                None if code.source.is_dir() => match fs_err::read(code.source.join(&entry)) {
-                    Ok(bytes) => return Ok(Some(Found { bytes, source: &code.source })),
-                    Err(_) => continue,
-                },
-                None => Jar::open(&code.source).map(|jar| opened.get_or_init(|| jar))?,
-            };
-            let is_multi_release =
-                code.scan.manifest.get("Multi-Release").is_some_and(|value| value.eq_ignore_ascii_case("true"));
-            let releases = code
-                .scan
-                .findings
-                .mentions
-                .keys()
-                .rev()
-                .filter(|release| is_multi_release && (9..=self.java).contains(release));
-            for candidate in
-                releases.map(|release| format!("META-INF/versions/{release}/{entry}")).chain([entry.clone()])
-            {
-                if let Some(bytes) = jar.read(&candidate)? {
-                    return Ok(Some(Found { bytes, source: &code.source }));
-                }
+        let path = format!("{name}.class");
+        for searched in &self.search_path {
+            if let Some(bytes) = searched.read(&path, self.java_release)? {
+                return Ok(Some(Found { bytes, source: &searched.code.source }));
             }
         }
         Ok(None)
     }
 
-    /// The first class that `root` leads to and that is too new, with its jar and the Java that it needs.
     pub fn too_new_from(&self, root: &str) -> Result<Option<(String, &'a Path, u32)>> {
+        Ok(self.first_too_new(root)?.map(|class| (class.name, class.source, class.java_release)))
+    }
+
+    /// Follows the links from the class `root`, and returns the first class that is too new.
+    pub fn first_too_new(&self, root: &str) -> Result<Option<TooNewClass<'a>>> {
         let mut seen = HashSet::from([root.to_owned()]);
         let mut pending = vec![root.to_owned()];
         while let Some(name) = pending.pop() {
             let Some(found) = self.find(&name)? else { continue };
             let Some(class) = ClassFile::parse(&found.bytes) else { continue };
-            if class.java_release > self.java {
-                return Ok(Some((name.replace('/', "."), found.source, class.java_release)));
+            if class.java_release > self.java_release {
+                let name = name.replace('/', ".");
+                return Ok(Some(TooNewClass { name, source: found.source, java_release: class.java_release }));
             }
-            let unseen =
-                class.linked_classes().filter(|name| !name.starts_with("java/") && seen.insert((*name).to_owned()));
-            pending.extend(unseen.map(str::to_owned));
+            for linked in class.linked_classes() {
+                if !linked.starts_with("java/") && seen.insert(linked.to_owned()) {
+                    pending.push(linked.to_owned());
+                }
+            }
         }
         Ok(None)
+    }
+}
+
+impl SearchedCode<'_> {
+    fn read(&self, path: &str, java_release: u32) -> Result<Option<Vec<u8>>> {
+        let Some(jar) = self.jar()? else {
+            return Ok(fs_err::read(self.code.source.join(path)).ok());
+        };
+        let scan = &self.code.scan;
+        if scan.manifest.is_multi_release() {
+            // The scan has noted which releases have a folder. The newest that applies wins.
+            for &release in scan.findings.mentions.keys().rev() {
+                if (FIRST_MULTI_RELEASE..=java_release).contains(&release)
+                    && let Some(bytes) = jar.read(&VersionedName { release: Some(release), path }.entry_name())?
+                {
+                    return Ok(Some(bytes));
+                }
+            }
+        }
+        jar.read(path)
+    }
+
+    /// Returns `None` for a class folder.
+    fn jar(&self) -> Result<Option<&Jar>> {
+        if let Some(jar) = self.jar.get() {
+            return Ok(Some(jar));
+        }
+        if self.code.source.is_dir() {
+            return Ok(None);
+        }
+        let jar = Jar::open(&self.code.source)?;
+        Ok(Some(self.jar.get_or_init(|| jar)))
     }
 }

@@ -1,0 +1,141 @@
+//! Collects what the names and contents of an app's entries say about the runtime that it needs.
+
+use std::cell::LazyCell;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rpack_java_files::class_file::{ClassFile, module_info};
+use rpack_java_files::jar::{self, VersionedName};
+
+use super::entry_kind::{EntryKind, NATIVE_EXTENSIONS, without_classes_folder};
+use crate::app::mentions::{Mentions, Place, Words, is_jdk_name};
+use crate::tree;
+
+/// The key in [`Findings::mentions`] for what is outside the folders of a multi-release jar.
+const EVERY_RELEASE: u32 = 0;
+
+/// What the module rules ask to have noted, beside the names of JDK classes.
+pub struct Interests {
+    pub words: Words,
+    /// The names of entries whose mere presence matters.
+    pub markers: Vec<&'static str>,
+}
+
+/// What was found in a jar with the jars inside it, or in several jars.
+#[derive(Default, Clone)]
+pub struct Findings {
+    /// What the classes name, by the first Java release that loads them.
+    pub mentions: BTreeMap<u32, Mentions>,
+    /// The class that needs the newest Java, after the release that it needs. Multi-release folders do not count.
+    pub newest_class: Option<(u32, Place)>,
+    /// Those of [`Interests::markers`] that are present.
+    pub markers: BTreeMap<&'static str, Place>,
+    /// The packages that are named like the JDK's, and in which the app has classes of its own.
+    pub own_packages: BTreeSet<String>,
+    pub native_libraries: Vec<Place>,
+    /// Each `pom.properties` is noted as `group:artifact:version`.
+    pub maven_artifacts: BTreeSet<String>,
+    /// The name of a jar that is signed, if any is.
+    pub signed_jar: Option<Arc<str>>,
+}
+
+impl Findings {
+    /// Notes what an entry's name alone tells.
+    pub(super) fn add_name(&mut self, jar: &Arc<str>, name: &str, interests: &Interests) {
+        let place = || Place { jar: jar.clone(), entry: name.into() };
+        let path = without_classes_folder(name);
+        if let Some(marker) = interests.markers.iter().find(|&&marker| marker == path) {
+            self.markers.entry(marker).or_insert_with(place);
+        }
+        if name.ends_with(".class") {
+            if is_jdk_name(path.as_bytes()) && !self.own_packages.contains(tree::parent(path)) {
+                self.own_packages.insert(tree::parent(path).to_owned());
+            }
+        } else if tree::has_extension(name, &NATIVE_EXTENSIONS) {
+            self.native_libraries.push(place());
+        } else if jar::is_signature(name.as_bytes()) {
+            self.signed_jar = Some(jar.clone());
+        }
+    }
+
+    /// Notes what an entry's content tells.
+    pub(super) fn add_content(&mut self, jar: &Arc<str>, name: &str, bytes: &[u8], interests: &Interests) {
+        // Most entries have nothing new to note, so the place is made only when it is first needed.
+        let lazy_place = LazyCell::new(|| Place { jar: jar.clone(), entry: name.into() });
+        let place = || Place::clone(&lazy_place);
+        match EntryKind::of(name) {
+            EntryKind::Class => self.add_class(name, bytes, &interests.words, &place),
+            EntryKind::Providers { service } => self.add_providers(service, bytes, &place),
+            EntryKind::MavenProperties => self.maven_artifacts.extend(maven_coordinates(bytes)),
+            EntryKind::Jar | EntryKind::Other => {}
+        }
+    }
+
+    fn add_class(&mut self, name: &str, bytes: &[u8], words: &Words, place: &impl Fn() -> Place) {
+        let name = VersionedName::parse(name);
+        if name.path == module_info::FILE_NAME {
+            return;
+        }
+        let Some(class) = ClassFile::parse(bytes) else { return };
+        let release = name.release.unwrap_or(EVERY_RELEASE);
+        self.mentions.entry(release).or_default().add_class(bytes, &class, words, place);
+        if release == EVERY_RELEASE && self.would_be_newest(class.java_release) {
+            self.newest_class = Some((class.java_release, place()));
+        }
+    }
+
+    fn would_be_newest(&self, java_release: u32) -> bool {
+        self.newest_class.as_ref().is_none_or(|(newest, _)| java_release > *newest)
+    }
+
+    fn add_providers(&mut self, service: &str, file: &[u8], place: &impl Fn() -> Place) {
+        let mentions = self.mentions.entry(EVERY_RELEASE).or_default();
+        for line in file.split(|&byte| byte == b'\r' || byte == b'\n') {
+            let comment_start = memchr::memchr(b'#', line).unwrap_or(line.len());
+            mentions.add_dotted(line[..comment_start].trim_ascii(), place);
+        }
+        mentions.add_dotted(service.as_bytes(), place);
+    }
+
+    /// Of two places for one thing the earlier stays, so the result does not depend on how work was shared out.
+    pub fn merged(mut self, later: Self) -> Self {
+        for (release, mentions) in later.mentions {
+            match self.mentions.entry(release) {
+                Entry::Occupied(mut present) => present.get_mut().merge(mentions),
+                Entry::Vacant(free) => {
+                    free.insert(mentions);
+                }
+            }
+        }
+        if let Some((java_release, _)) = later.newest_class
+            && self.would_be_newest(java_release)
+        {
+            self.newest_class = later.newest_class;
+        }
+        for (marker, place) in later.markers {
+            self.markers.entry(marker).or_insert(place);
+        }
+        self.own_packages.extend(later.own_packages);
+        self.native_libraries.extend(later.native_libraries);
+        self.maven_artifacts.extend(later.maven_artifacts);
+        self.signed_jar = self.signed_jar.or(later.signed_jar);
+        self
+    }
+
+    /// Returns what is named by the classes that this Java release would load.
+    pub fn mentions_for(&self, java_release: u32) -> Mentions {
+        let mut all = Mentions::default();
+        for (_, mentions) in self.mentions.range(..=java_release) {
+            all.merge(mentions.clone());
+        }
+        all
+    }
+}
+
+/// Reads `group:artifact:version` from a `pom.properties`.
+fn maven_coordinates(file: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(file);
+    let value_of = |key: &str| text.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('=')).map(str::trim);
+    Some(format!("{}:{}:{}", value_of("groupId")?, value_of("artifactId")?, value_of("version")?))
+}

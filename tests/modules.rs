@@ -6,7 +6,7 @@ mod dead_ends;
 mod outside_tools;
 mod reach;
 
-use rpack::jdk::home::Home;
+use rpack::jdk::java_home::JavaHome;
 use rpack::modules::rules::RULES;
 
 use crate::support::{Jar, Jdk, Runnable, Sandbox, args, toolbox};
@@ -81,7 +81,7 @@ fn every_provider_of_every_jdk_has_a_rule() {
     }
     let mut providers = 0;
     for folder in folders {
-        for (name, module) in rpack::jdk::Jdk::open(Home::at(&folder).unwrap(), &[]).unwrap().modules {
+        for (name, module) in rpack::jdk::Jdk::open(JavaHome::at(&folder).unwrap(), &[]).unwrap().modules {
             for service in module.info.provides.iter().map(|provides| &provides.service) {
                 let covers = |rule: &rpack::modules::rules::Rule| {
                     rule.modules.contains(&name.as_str())

@@ -10,6 +10,7 @@ pub mod jar;
 pub mod jimage;
 pub mod jmod;
 pub mod manifest;
+pub mod properties;
 #[cfg(test)]
 mod test_support;
 

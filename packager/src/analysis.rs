@@ -13,7 +13,7 @@ use crate::app::sources::Sources;
 use crate::error::fail;
 use crate::jdk::Jdk;
 use crate::jdk::choose::{self, Need};
-use crate::jdk::home::Home;
+use crate::jdk::java_home::JavaHome;
 use crate::jdk::named::NamedJdks;
 use crate::modules::{self, Selection};
 use crate::request::Request;
@@ -96,7 +96,7 @@ fn uses_module_path(app: &App) -> bool {
 }
 
 impl Analysis {
-    fn new(request: &Request, app: App, jdk: Home) -> Result<Self> {
+    fn new(request: &Request, app: App, jdk: JavaHome) -> Result<Self> {
         let jdk = Jdk::open(jdk, &app.sources.jmods)?;
         let launch = &request.launch;
         let mut entry_points = Vec::new();

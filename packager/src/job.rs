@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::analysis::{self, Analysis};
 use crate::error::misuse;
 use crate::formats::{self, Format};
-use crate::jdk::home::Home;
+use crate::jdk::java_home::JavaHome;
 use crate::jdk::named::NamedJdks;
 use crate::output::EarlierOutput;
 use crate::request::{Options, Project, Request, RunRequest};
@@ -115,7 +115,7 @@ fn check_jdks_are_used(named_jdks: &NamedJdks, targets: &[Target], requests: &[R
     }
 }
 
-fn refuse_jdk(jdk: &Home, target: &str) -> Result<()> {
+fn refuse_jdk(jdk: &JavaHome, target: &str) -> Result<()> {
     misuse!("the JDK in {} is for {}, not for {target}", jdk.path.display(), jdk.target;
             "pass a JDK for {target}, or only a version: --jdk {}", jdk.version.feature())
 }

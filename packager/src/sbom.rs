@@ -15,7 +15,7 @@ use crate::tree;
 const PURL_PART: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
 pub fn describe(analysis: &Analysis, layout: &Layout<'_>) -> Result<String> {
-    let (about, home) = (layout.about, &analysis.jdk.home);
+    let (about, home) = (layout.about, &analysis.jdk.java_home);
     let property = |name: &str, value: &str| json!({ "name": format!("rpack:{name}"), "value": value });
     let mut properties = vec![property("target", &home.target.to_string())];
     properties.extend(analysis.modules.keys().map(|module| property("module", module)));

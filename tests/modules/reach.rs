@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use rpack::jdk::home::Home;
+use rpack::jdk::java_home::JavaHome;
 use rpack::modules::rules::{FOR_OUTSIDE_TOOLS, RULES, Trigger};
 
 use super::bytecode::{MemberName, Use};
@@ -191,7 +191,7 @@ fn gaps_in(jdk: &rpack::jdk::Jdk) -> BTreeSet<String> {
 fn each_method_that_reaches_a_provider_brings_its_module() {
     let mut gaps = BTreeSet::new();
     for jdk in Jdk::since(11) {
-        gaps.extend(gaps_in(&rpack::jdk::Jdk::open(Home::at(&jdk.home).unwrap(), &[]).unwrap()));
+        gaps.extend(gaps_in(&rpack::jdk::Jdk::open(JavaHome::at(&jdk.home).unwrap(), &[]).unwrap()));
     }
     let lines: Vec<String> = gaps.into_iter().collect();
     assert!(lines.is_empty(), "add a trigger to rules.rs, or a reason to dead_ends.rs:\n{}", lines.join("\n"));

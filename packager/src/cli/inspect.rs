@@ -64,9 +64,9 @@ impl Inspection {
             version: about.version.clone(),
             identifier: about.identifier.clone(),
             main_class: analysis.entry_points[0].class.clone(),
-            target: jdk.home.target,
-            java: jdk.home.version.to_string(),
-            jdk: jdk.home.path.display().to_string(),
+            target: jdk.java_home.target,
+            java: jdk.java_home.version.to_string(),
+            jdk: jdk.java_home.path.display().to_string(),
             files: app
                 .files
                 .files

@@ -9,6 +9,7 @@ use rpm::{BuildConfig, CompressionWithLevel, Dependency, FileOptions, PackageBui
 use super::descriptor::{FileFormat, Format, Input, Product};
 use super::linux_install::{self, Install};
 use super::{MARK, progress};
+use crate::link::elf::GlibcVersion;
 use crate::names::one_line;
 use crate::target::Os;
 use crate::versions;
@@ -53,7 +54,8 @@ fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     }
 
     // By library, since the names of packages differ between distributions.
-    let (major, minor) = layout.needs.as_ref().map_or((2, 17), |needs| needs.glibc);
+    let GlibcVersion { major, minor } =
+        layout.needs.as_ref().map_or(GlibcVersion { major: 2, minor: 17 }, |needs| needs.glibc);
     builder.requires(Dependency::any(format!("libc.so.6(GLIBC_{major}.{minor})(64bit)")));
     for dependency in linux_install::dependencies(layout) {
         let library = Dependency::any(format!("{}()(64bit)", dependency.library));

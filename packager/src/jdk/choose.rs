@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::home::Home;
+use super::java_home::JavaHome;
 use super::jimage::TooNew;
 use super::named::{NamedJdks, RESTRICTED};
 use super::version::Wanted;
@@ -27,7 +27,7 @@ pub struct JdkRequest {
 
 impl JdkRequest {
     /// The last of its JDKs that is for its target.
-    pub fn named_in<'a>(&self, named: &'a NamedJdks) -> Option<&'a Home> {
+    pub fn named_in<'a>(&self, named: &'a NamedJdks) -> Option<&'a JavaHome> {
         self.paths.iter().filter_map(|path| named.get(path)).rfind(|jdk| jdk.target == self.target)
     }
 }
@@ -42,9 +42,9 @@ pub struct Need {
 }
 
 /// One for each request. The first choice sets the Java version for the targets that name none.
-pub fn choose(requests: &[&JdkRequest], named: &NamedJdks, need: Need) -> Result<Vec<Home>> {
+pub fn choose(requests: &[&JdkRequest], named: &NamedJdks, need: Need) -> Result<Vec<JavaHome>> {
     let locals = Locals::default();
-    let mut chosen: Vec<Option<Home>> = requests.iter().map(|request| request.named_in(named).cloned()).collect();
+    let mut chosen: Vec<Option<JavaHome>> = requests.iter().map(|request| request.named_in(named).cloned()).collect();
     let mut order: Vec<usize> = (0..requests.len()).collect();
     order.sort_by_key(|&index| !requests[index].target.is_host());
 
@@ -70,7 +70,7 @@ pub fn choose(requests: &[&JdkRequest], named: &NamedJdks, need: Need) -> Result
         chosen[index] = Some(local.map_or_else(|| fetch(request, &wanted, need), Ok)?);
     }
 
-    let chosen: Vec<Home> = chosen.into_iter().flatten().collect();
+    let chosen: Vec<JavaHome> = chosen.into_iter().flatten().collect();
     if let Some(other) = chosen.iter().find(|home| home.version.feature() != chosen[0].version.feature()) {
         ui::warn(format_args!(
             "{} gets Java {}, and {} gets Java {}",
@@ -80,7 +80,7 @@ pub fn choose(requests: &[&JdkRequest], named: &NamedJdks, need: Need) -> Result
     Ok(chosen)
 }
 
-fn fetch(request: &JdkRequest, wanted: &[Wanted], need: Need) -> Result<Home> {
+fn fetch(request: &JdkRequest, wanted: &[Wanted], need: Need) -> Result<JavaHome> {
     let target = request.target;
     let what = match wanted.last() {
         Some(wanted) => format!("no JDK {wanted} for {target} is installed"),
@@ -98,19 +98,19 @@ fn fetch(request: &JdkRequest, wanted: &[Wanted], need: Need) -> Result<Home> {
         }
         api.install(target, &[Wanted::Feature(api.latest_lts()?.max(need.least))])
     };
-    Home::at(&fetch().map_err(|error| error.context(format!("{what}, and none could be downloaded"))).hint(supply)?)
+    JavaHome::at(&fetch().map_err(|error| error.context(format!("{what}, and none could be downloaded"))).hint(supply)?)
 }
 
 /// The machine's folders are searched only if `JAVA_HOME` will not do.
 #[derive(Default)]
 struct Locals {
-    java_home: OnceCell<Option<Home>>,
-    installed: OnceCell<Vec<Home>>,
+    java_home: OnceCell<Option<JavaHome>>,
+    installed: OnceCell<Vec<JavaHome>>,
 }
 
 impl Locals {
-    fn find(&self, target: Target, fits: impl Fn(&Home) -> bool) -> Option<Home> {
-        let fits = |home: &&Home| home.target == target && fits(home);
+    fn find(&self, target: Target, fits: impl Fn(&JavaHome) -> bool) -> Option<JavaHome> {
+        let fits = |home: &&JavaHome| home.target == target && fits(home);
         if let Some(home) = self.java_home.get_or_init(java_home).as_ref().filter(fits) {
             match check_unasked(home) {
                 Ok(()) => return Some(home.clone()),
@@ -128,7 +128,7 @@ impl Locals {
 }
 
 /// Whether rpack may take a JDK that the user did not name.
-fn check_unasked(home: &Home) -> Result<()> {
+fn check_unasked(home: &JavaHome) -> Result<()> {
     if licence::restricts_redistribution(home) {
         bail!("{RESTRICTED}; to use it all the same, name its folder with --jdk");
     }
@@ -140,9 +140,9 @@ fn check_unasked(home: &Home) -> Result<()> {
     portable::check(home)
 }
 
-fn java_home() -> Option<Home> {
+fn java_home() -> Option<JavaHome> {
     let folder = PathBuf::from(env::var_os("JAVA_HOME").filter(|value| !value.is_empty())?);
-    Home::at(&folder)
+    JavaHome::at(&folder)
         .inspect_err(|_| ui::warn(format_args!("JAVA_HOME is ignored: {} is not a usable JDK", folder.display())))
         .ok()
 }

@@ -205,5 +205,5 @@ impl<'a> Api<'a> {
 /// The API's names for the target's OS and architecture.
 fn platform(target: Target) -> (&'static str, &'static str) {
     let os = if target.os() == Os::Macos { "mac" } else { target.os().name() };
-    (os, if target.is_arm() { "aarch64" } else { "x64" })
+    (os, if target.arch() == crate::target::Arch::Arm64 { "aarch64" } else { "x64" })
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use glob::{MatchOptions, Pattern};
 
-use super::home::Home;
+use super::java_home::JavaHome;
 use super::store;
 
 /// A folder, the variable that moves it, and where the JDKs are in it. `~` is the user's home.
@@ -37,12 +37,12 @@ const SCOOP: &[&str] = &["apps/*/current"];
 const WINDOWS_PROGRAMS: &[&str] = &["*/*jdk*", "*/*jre*", "*/*graalvm*", "Java/*", "Zulu/*", "SapMachine/*/*"];
 
 /// The best first: long-term releases before others, early-access builds last, and else the newest.
-pub fn all() -> Vec<Home> {
+pub fn all() -> Vec<JavaHome> {
     let folders = in_usual_places().into_iter().chain(on_path()).chain(store::downloaded());
     let mut seen = BTreeSet::new();
     let distinct =
         folders.filter_map(|folder| dunce::canonicalize(folder).ok()).filter(|real| seen.insert(real.clone()));
-    let mut homes: Vec<Home> = distinct.filter_map(|folder| Home::at(&folder).ok()).collect();
+    let mut homes: Vec<JavaHome> = distinct.filter_map(|folder| JavaHome::at(&folder).ok()).collect();
     homes.sort_by_key(|home| std::cmp::Reverse((!home.is_early_access(), home.version.is_lts(), home.version)));
     homes
 }

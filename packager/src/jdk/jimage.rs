@@ -10,6 +10,9 @@ use rpack_java_files::jimage::{Entry, Error, FormatVersion, Jimage};
 
 use crate::host;
 
+/// Where a JDK or a runtime has its jimage.
+pub const JIMAGE_PATH: &str = "lib/modules";
+
 /// Something in a JDK that is not damaged, but was invented after this version of rpack.
 #[derive(Debug, thiserror::Error)]
 #[error("{0} is unknown to this version of rpack")]

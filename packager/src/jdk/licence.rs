@@ -4,7 +4,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::home::Home;
+use super::java_home::JavaHome;
 
 /// A JDK has its licence in one of these files.
 pub const FILES: [&str; 3] = ["legal/java.base/LICENSE", "LICENSE", "LICENSE.txt"];
@@ -24,7 +24,7 @@ const GPL_MARK: &str = "general public license";
 /// A licence's title is within this many bytes of its start.
 const TITLE_BYTES: u64 = 1000;
 
-pub fn restricts_redistribution(java_home: &Home) -> bool {
+pub fn restricts_redistribution(java_home: &JavaHome) -> bool {
     let titles: Vec<String> = FILES.iter().filter_map(|file| read_title(&java_home.path.join(file))).collect();
     let has_mark = |mark: &str| titles.iter().any(|title| title.contains(mark));
     if java_home.field("BUILD_TYPE") == Some("commercial") || RESTRICTIVE_MARKS.into_iter().any(has_mark) {

@@ -3,8 +3,8 @@
 pub mod binary;
 pub mod choose;
 mod download;
-pub mod home;
 mod installed;
+pub mod java_home;
 pub mod jimage;
 mod jmod;
 pub mod licence;
@@ -22,7 +22,7 @@ use anyhow::{Context, Result};
 use memmap2::Mmap;
 use rayon::prelude::*;
 
-use home::Home;
+use java_home::JavaHome;
 use jimage::{Format, Image, Location, TooNew};
 
 use crate::error::Hint;
@@ -31,7 +31,7 @@ use crate::tree::{self, Tree};
 use rpack_java_files::class_file::ModuleInfo;
 
 pub struct Jdk {
-    pub home: Home,
+    pub java_home: JavaHome,
     /// Java 8 has none, and no image.
     pub modules: BTreeMap<String, Module>,
     /// Those of `modules` that the user added.
@@ -82,19 +82,19 @@ impl Module {
 }
 
 impl Jdk {
-    pub fn open(home: Home, jmods: &[PathBuf]) -> Result<Self> {
-        let mut jdk = Self { home, modules: BTreeMap::new(), from_jmods: Vec::new(), image: None };
+    pub fn open(java_home: JavaHome, jmods: &[PathBuf]) -> Result<Self> {
+        let mut jdk = Self { java_home, modules: BTreeMap::new(), from_jmods: Vec::new(), image: None };
         if jdk.feature() == 8 {
             return Ok(jdk);
         }
-        let path = jdk.home.path.join("lib/modules");
+        let path = jdk.java_home.path.join("lib/modules");
         let read = || {
             let image = Image::parse(host::map(&path)?)?;
             anyhow::Ok((modules_of(&image)?, Some(image)))
         };
         let read = read().with_context(|| format!("cannot read {}", path.display()));
         (jdk.modules, jdk.image) = with_way_out(read, "install the JDK again, or choose another with --jdk")?;
-        for module in jmods.par_iter().map(|jmod| jmod::read(jmod, jdk.home.target)).collect::<Result<Vec<_>>>()? {
+        for module in jmods.par_iter().map(|jmod| jmod::read(jmod, jdk.java_home.target)).collect::<Result<Vec<_>>>()? {
             jdk.from_jmods.push(module.info.name.clone());
             jdk.modules.entry(module.info.name.clone()).or_insert(module);
         }
@@ -102,7 +102,7 @@ impl Jdk {
     }
 
     pub fn feature(&self) -> u32 {
-        self.home.version.feature()
+        self.java_home.version.feature()
     }
 
     pub fn image_format(&self) -> Format {
@@ -115,14 +115,14 @@ impl Jdk {
     }
 
     pub fn has_javafx(&self) -> bool {
-        self.modules.contains_key("javafx.graphics") || self.home.path.join("lib/ext/jfxrt.jar").exists()
+        self.modules.contains_key("javafx.graphics") || self.java_home.path.join("lib/ext/jfxrt.jar").exists()
     }
 
     pub fn read<'a>(&'a self, resource: &'a Resource) -> Result<Cow<'a, [u8]>> {
         match (&resource.data, &self.image) {
-            (Data::InImage(location), Some(image)) => image
-                .read(location)
-                .with_context(|| format!("cannot read {} from the JDK in {}", resource.path, self.home.path.display())),
+            (Data::InImage(location), Some(image)) => image.read(location).with_context(|| {
+                format!("cannot read {} from the JDK in {}", resource.path, self.java_home.path.display())
+            }),
             _ => Ok(self.stored(resource).into()),
         }
     }

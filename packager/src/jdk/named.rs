@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::home::Home;
+use super::java_home::JavaHome;
 use super::{licence, portable, store};
 use crate::error::Hint;
 use crate::ui;
@@ -13,14 +13,14 @@ pub const RESTRICTED: &str = "Oracle's licence for it restricts handing it out";
 
 /// Each is opened once, since an archive must be read whole to find its copy in the cache.
 #[derive(Default)]
-pub struct NamedJdks(Vec<(PathBuf, Home)>);
+pub struct NamedJdks(Vec<(PathBuf, JavaHome)>);
 
 impl NamedJdks {
-    pub fn open(&mut self, path: &Path) -> Result<Home> {
+    pub fn open(&mut self, path: &Path) -> Result<JavaHome> {
         if let Some(known) = self.get(path) {
             return Ok(known.clone());
         }
-        let jdk = if path.is_file() { Home::at(&store::unpack_archive(path)?)? } else { Home::at(path)? };
+        let jdk = if path.is_file() { JavaHome::at(&store::unpack_archive(path)?)? } else { JavaHome::at(path)? };
         portable::check(&jdk)
             .with_context(|| format!("an app cannot take its runtime from the JDK in {}", path.display()))
             .hint(
@@ -34,12 +34,12 @@ impl NamedJdks {
     }
 
     /// Returns the JDK at `path` if it has been opened.
-    pub fn get(&self, path: &Path) -> Option<&Home> {
+    pub fn get(&self, path: &Path) -> Option<&JavaHome> {
         self.0.iter().find(|(opened, _)| opened == path).map(|(_, jdk)| jdk)
     }
 
     /// They come in the order in which they were opened.
-    pub fn all(&self) -> impl Iterator<Item = &Home> {
+    pub fn all(&self) -> impl Iterator<Item = &JavaHome> {
         self.0.iter().map(|(_, jdk)| jdk)
     }
 }

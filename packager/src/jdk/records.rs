@@ -1,45 +1,85 @@
-//! A JDK's own records of the files that each module brought: its jmods, or the lists that a JDK without
-//! jmods keeps in its image (JEP 493). A JRE has neither.
+//! Reads a JDK's own records of the files that each module brought.
+//!
+//! The records are its jmods, or the lists that a JDK without jmods keeps in its jimage (JEP 493). A JRE has neither.
 
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
+use rpack_java_files::jmod::{Jmod, Section};
+
 use super::{Jdk, jmod};
 
-const LISTS: &str = "jdk/tools/jlink/internal/runtimelink/fs_";
-/// An unpacked archive keeps no jmods, but a file with this extension and their entries' names.
+/// A module's list is the resource of `jdk.jlink` that has the module's name between these two.
+const LIST_PREFIX: &str = "jdk/tools/jlink/internal/runtimelink/fs_";
+const LIST_SUFFIX: &str = "_files";
+/// A line of such a list is `kind|is a link|digest or target|path`.
+const FIELDS_PER_LINE: usize = 4;
+
+/// An unpacked archive keeps no jmods. For each it has a file with this extension, which holds its [`listing`].
 pub const LISTING_EXTENSION: &str = "entries";
 
-/// Each path from the runtime's home, with its module. A record that cannot be read claims nothing.
-pub fn files_of_modules(jdk: &Jdk) -> Vec<(String, String)> {
+pub struct RecordedFile {
+    /// The path from the top of the JDK.
+    pub path: String,
+    pub module: String,
+}
+
+/// A record that cannot be read claims no file.
+pub fn files_of_modules(jdk: &Jdk) -> Vec<RecordedFile> {
+    let mut files = from_lists(jdk);
+    files.extend(from_jmods(jdk));
+    files
+}
+
+fn from_lists(jdk: &Jdk) -> Vec<RecordedFile> {
     let mut files = Vec::new();
-    for resource in jdk.modules.get("jdk.jlink").iter().flat_map(|jlink| &jlink.resources) {
-        let Some(module) = resource.path.strip_prefix(LISTS).and_then(|rest| rest.strip_suffix("_files")) else {
-            continue;
-        };
-        // A line is `kind|is a link|digest or target|path`.
-        for line in String::from_utf8_lossy(&jdk.read(resource).unwrap_or_default()).lines() {
-            files.extend(line.splitn(4, '|').nth(3).map(|path| (path.to_owned(), module.to_owned())));
-        }
-    }
-    for module in jdk.modules.keys() {
-        for entry in jmod_entries(&jdk.home.path.join("jmods"), module).lines() {
-            files.extend(jmod::installed_path(entry, module, jdk.home.target).map(|path| (path, module.clone())));
+    let Some(jlink) = jdk.modules.get("jdk.jlink") else { return files };
+    for resource in &jlink.resources {
+        let Some(module) = module_of_list(&resource.path) else { continue };
+        let Ok(list) = jdk.read(resource) else { continue };
+        for line in String::from_utf8_lossy(&list).lines() {
+            let fields: Vec<&str> = line.splitn(FIELDS_PER_LINE, '|').collect();
+            if let [_kind, _is_link, _digest, path] = fields[..] {
+                files.push(RecordedFile { path: path.to_owned(), module: module.to_owned() });
+            }
         }
     }
     files
 }
 
-fn jmod_entries(folder: &Path, module: &str) -> String {
+fn module_of_list(resource_path: &str) -> Option<&str> {
+    resource_path.strip_prefix(LIST_PREFIX)?.strip_suffix(LIST_SUFFIX)
+}
+
+fn from_jmods(jdk: &Jdk) -> Vec<RecordedFile> {
+    let folder = jdk.java_home.path.join("jmods");
+    let mut files = Vec::new();
+    for module in jdk.modules.keys() {
+        for entry in listing_of_module(&folder, module).lines() {
+            if let Some(path) = jmod::installed_path(entry, module, jdk.java_home.target) {
+                files.push(RecordedFile { path, module: module.clone() });
+            }
+        }
+    }
+    files
+}
+
+fn listing_of_module(folder: &Path, module: &str) -> String {
     match fs_err::File::open(folder.join(format!("{module}.jmod"))) {
         Ok(jmod) => listing(jmod),
         Err(_) => fs_err::read_to_string(folder.join(format!("{module}.{LISTING_EXTENSION}"))).unwrap_or_default(),
     }
 }
 
-/// The names of a jmod's entries other than classes, one on each line.
+/// Returns the names of a jmod's entries other than classes, one on each line.
 pub fn listing(jmod: impl Read + Seek) -> String {
-    let Ok(archive) = zip::ZipArchive::new(BufReader::new(jmod)) else { return String::new() };
-    let names = archive.file_names_raw().filter(|name| !name.starts_with(b"classes/"));
-    names.map(|name| String::from_utf8_lossy(name) + "\n").collect()
+    let mut listing = String::new();
+    let Ok(jmod) = Jmod::parse(BufReader::new(jmod)) else { return listing };
+    for name in jmod.names().map(String::from_utf8_lossy) {
+        if !matches!(Section::split(&name), Some((Section::Classes, _))) {
+            listing += &name;
+            listing.push('\n');
+        }
+    }
+    listing
 }

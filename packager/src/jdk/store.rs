@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use rpack_contract::retry::while_held;
 use walkdir::WalkDir;
 
-use super::home::is_runtime;
+use super::java_home::is_runtime;
 use super::records;
 use crate::cache::{self, Kind};
 use crate::error::Hint;

@@ -33,7 +33,7 @@ pub fn build(layout: &Layout<'_>, name: &str, gui: bool) -> Result<Vec<u8>> {
         Os::Linux => {
             // Only `DT_RPATH` also serves the JNI libraries that the app loads, and Zig's linker cannot write it.
             if let Some(elf) = Elf::parse(&bytes) {
-                elf.edit(&mut bytes, |_| None);
+                elf.turn_runpath_into_rpath(&mut bytes);
             }
         }
         Os::Macos => {}

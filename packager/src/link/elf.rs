@@ -1,156 +1,159 @@
-//! What a Linux binary asks of the dynamic loader, and edits to that which move no byte.
+//! Reads what a Linux binary asks of the dynamic loader, and edits that without moving a byte.
 
+use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::Range;
 
 use anyhow::Result;
-use object::elf::{DT_NEEDED, DT_RPATH, DT_RUNPATH, DT_SONAME, EM_AARCH64, FileHeader64};
-use object::read::elf::{FileHeader, SectionHeader};
+use object::elf::{DT_NEEDED, DT_RPATH, DT_RUNPATH, DT_SONAME, EM_AARCH64, EM_X86_64, FileHeader64};
+use object::read::StringTable;
+use object::read::elf::{FileHeader, SectionTable};
 use object::{LittleEndian, pod};
 
+use crate::target::Arch;
 use crate::tree::Content;
 
-const ENDIAN: LittleEndian = LittleEndian;
+const MAGIC: &[u8] = b"\x7fELF";
+/// `DT_RPATH` differs from `DT_RUNPATH` in its lowest byte only, which comes first in the file.
+const RPATH_LOWEST_BYTE: u8 = 15;
 
+type Header = FileHeader64<LittleEndian>;
+
+/// The methods that edit take the bytes that this was parsed from.
+#[derive(Default)]
 pub struct Elf {
-    pub is_arm: bool,
+    /// This is `None` for an architecture that rpack does not pack for.
+    pub arch: Option<Arch>,
+    /// The names of the libraries that the binary links to.
     pub needed: Vec<String>,
+    /// The folders in which the binary has the loader look for them.
     pub search_path: Vec<String>,
-    /// The newest version of glibc that it needs.
-    pub glibc: (u32, u32),
-    /// Where the names of the needed libraries and its own name are in the file.
-    names: Vec<Range<usize>>,
-    /// Where the tag of `DT_RUNPATH` is in the file.
-    runpath_tag: Option<usize>,
-    search_path_text: Range<usize>,
+    /// The newest version of glibc that the binary needs.
+    pub glibc: GlibcVersion,
+    /// Where the names of the needed libraries, and the binary's own name, are in the file.
+    name_ranges: Vec<Range<usize>>,
+    search_path_range: Range<usize>,
+    /// Where the tag `DT_RUNPATH` is in the file.
+    runpath_offset: Option<usize>,
 }
 
 impl Elf {
-    /// `None` for any other kind of file.
+    /// Returns `None` for any file but a dynamically linked, 64-bit, little-endian ELF file.
     pub fn of(content: &Content) -> Result<Option<Self>> {
-        Ok(if content.head(4)? == b"\x7fELF" { content.inspect(Self::parse)? } else { None })
+        if content.head(MAGIC.len() as u64)? != MAGIC {
+            return Ok(None);
+        }
+        Ok(content.inspect(Self::parse)?)
     }
 
+    /// Returns `None` where [`Self::of`] does.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let header = FileHeader64::<LittleEndian>::parse(bytes).ok()?;
-        let sections = header.sections(ENDIAN, bytes).ok()?;
-        let (entries, strings) = sections.dynamic(ENDIAN, bytes).ok()??;
-        let strings = sections.strings(ENDIAN, bytes, strings).ok()?;
+        let header = Header::parse(bytes).ok()?;
+        let sections = header.sections(LittleEndian, bytes).ok()?;
+        let (entries, strings_index) = sections.dynamic(LittleEndian, bytes).ok()??;
+        let strings = sections.strings(LittleEndian, bytes, strings_index).ok()?;
         let offset_of = |part: &[u8]| part.as_ptr().addr() - bytes.as_ptr().addr();
-        let is_arm = header.e_machine(ENDIAN) == EM_AARCH64;
-        let mut elf = Self {
-            is_arm,
-            needed: Vec::new(),
-            search_path: Vec::new(),
-            glibc: (0, 0),
-            names: Vec::new(),
-            runpath_tag: None,
-            search_path_text: 0..0,
-        };
 
+        let mut elf =
+            Self { arch: arch_of(header), glibc: newest_glibc(&sections, strings, bytes)?, ..Self::default() };
         for entry in entries {
-            let tag = entry.d_tag.get(ENDIAN);
-            if ![DT_NEEDED, DT_SONAME, DT_RPATH, DT_RUNPATH].contains(&tag) {
+            let tag = entry.d_tag.get(LittleEndian);
+            if !matches!(tag, DT_NEEDED | DT_SONAME | DT_RPATH | DT_RUNPATH) {
                 continue;
             }
-            let raw = strings.get(entry.d_val.get(ENDIAN).try_into().ok()?).ok()?;
-            let text = str::from_utf8(raw).ok()?;
-            let place = offset_of(raw)..offset_of(raw) + raw.len();
+            let string_offset = entry.d_val.get(LittleEndian).try_into().ok()?;
+            let text = str::from_utf8(strings.get(string_offset).ok()?).ok()?;
+            let start = offset_of(text.as_bytes());
+            let range = start..start + text.len();
             match tag {
-                DT_NEEDED | DT_SONAME => elf.names.push(place),
-                _ => (elf.search_path, elf.search_path_text) = (text.split(':').map(str::to_owned).collect(), place),
-            }
-            elf.needed.extend((tag == DT_NEEDED).then(|| text.to_owned()));
-            elf.runpath_tag = elf.runpath_tag.or((tag == DT_RUNPATH).then(|| offset_of(pod::bytes_of(entry))));
-        }
-        for (_, versions) in
-            sections.gnu_verneed(ENDIAN, bytes).ok()?.into_iter().flat_map(|(needs, _)| needs).flatten()
-        {
-            for version in versions.flatten() {
-                let name = str::from_utf8(version.name(ENDIAN, strings).ok()?).ok()?;
-                let numbers = name
-                    .strip_prefix("GLIBC_")
-                    .into_iter()
-                    .flat_map(|rest| rest.split('.'))
-                    .map_while(|part| part.parse().ok());
-                if let [major, minor, ..] = numbers.collect::<Vec<u32>>()[..] {
-                    elf.glibc = elf.glibc.max((major, minor));
+                DT_NEEDED => {
+                    elf.needed.push(text.to_owned());
+                    elf.name_ranges.push(range);
                 }
+                DT_SONAME => elf.name_ranges.push(range),
+                _ => {
+                    elf.search_path = text.split(':').map(str::to_owned).collect();
+                    elf.search_path_range = range;
+                }
+            }
+            if tag == DT_RUNPATH && elf.runpath_offset.is_none() {
+                elf.runpath_offset = Some(offset_of(pod::bytes_of(entry)));
             }
         }
         Some(elf)
     }
 
-    /// Such a search path yields to `LD_LIBRARY_PATH`, and does not serve the libraries that it finds.
+    /// A `DT_RUNPATH` yields to `LD_LIBRARY_PATH`, and does not serve the libraries that it finds.
     pub fn has_runpath(&self) -> bool {
-        self.runpath_tag.is_some()
+        self.runpath_offset.is_some()
+    }
+
+    /// Makes the search path a `DT_RPATH`, which has neither of the weaknesses of a `DT_RUNPATH`.
+    pub fn turn_runpath_into_rpath(&self, bytes: &mut [u8]) {
+        if let Some(offset) = self.runpath_offset {
+            bytes[offset] = RPATH_LOWEST_BYTE;
+        }
     }
 
     /// Leaves only `/`, which is root's alone. An empty path could stand for the working directory.
     pub fn clear_search_path(&self, bytes: &mut [u8]) {
-        bytes[self.search_path_text.clone()].fill(b'/');
+        bytes[self.search_path_range.clone()].fill(b'/');
     }
 
-    /// Turns `DT_RUNPATH` into `DT_RPATH`, and renames libraries. A new name is as long as the old.
-    pub fn edit(&self, bytes: &mut [u8], rename: impl Fn(&str) -> Option<String>) {
-        const RPATH_TAG: u8 = 15;
-        if let Some(tag) = self.runpath_tag {
-            bytes[tag] = RPATH_TAG;
-        }
-        for name in &self.names {
-            if let Some(new_name) = rename(&String::from_utf8_lossy(&bytes[name.clone()])) {
-                bytes[name.clone()].copy_from_slice(new_name.as_bytes());
+    /// Renames the needed libraries and the binary itself. Each new name must be as long as the old one.
+    pub fn rename_libraries(&self, bytes: &mut [u8], new_names: &BTreeMap<String, String>) {
+        for range in &self.name_ranges {
+            let name = &mut bytes[range.clone()];
+            if let Some(new_name) = new_names.get(&*String::from_utf8_lossy(name)) {
+                name.copy_from_slice(new_name.as_bytes());
             }
         }
     }
 }
 
-/// Drops the table of internal symbols, where it follows all that is loaded. Only crash reports use it.
-pub fn without_symbol_table(library: &Content) -> Result<Content> {
-    Ok(match library.inspect(strip)? {
-        Some(Stripped { header, kept, tail }) => library.spliced(header, kept, tail),
-        None => library.clone(),
-    })
-}
-
-struct Stripped {
-    header: Vec<u8>,
-    kept: Range<u64>,
-    tail: Vec<u8>,
-}
-
-fn strip(bytes: &[u8]) -> Option<Stripped> {
-    let header = FileHeader64::<LittleEndian>::parse(bytes).ok()?;
-    let table = header.sections(ENDIAN, bytes).ok()?;
-    let (symbols_index, symbols) = table.section_by_name(ENDIAN, b".symtab")?;
-    let (cut, names_index) = (symbols.sh_offset(ENDIAN), usize::from(header.e_shstrndx.get(ENDIAN).0));
-    let is_loaded_after_cut =
-        |segment: &object::elf::ProgramHeader64<_>| segment.p_offset.get(ENDIAN) + segment.p_filesz.get(ENDIAN) > cut;
-    if header.program_headers(ENDIAN, bytes).ok()?.iter().any(is_loaded_after_cut) {
-        return None;
+fn arch_of(header: &Header) -> Option<Arch> {
+    match header.e_machine(LittleEndian) {
+        EM_X86_64 => Some(Arch::X64),
+        EM_AARCH64 => Some(Arch::Arm64),
+        _ => None,
     }
+}
 
-    let mut tail = Vec::new();
-    let mut sections: Vec<_> = table.iter().copied().collect();
-    let dropped = [symbols_index.0, symbols.sh_link(ENDIAN) as usize];
-    let unused = *sections.first()?;
-    for (index, section) in sections.iter_mut().enumerate() {
-        if dropped.contains(&index) && index != names_index {
-            *section = unused;
-        } else if section.sh_offset(ENDIAN) >= cut {
-            let data = section.data(ENDIAN, bytes).ok()?;
-            section.sh_offset.set(ENDIAN, cut + tail.len() as u64);
-            tail.extend(data);
+/// Returns the newest version of glibc among those of the symbols that the binary uses, or `None` if they
+/// cannot be read.
+fn newest_glibc(sections: &SectionTable<'_, Header>, strings: StringTable<'_>, bytes: &[u8]) -> Option<GlibcVersion> {
+    let mut newest = GlibcVersion::default();
+    let Some((libraries, _)) = sections.gnu_verneed(LittleEndian, bytes).ok()? else { return Some(newest) };
+    for (_, versions) in libraries.flatten() {
+        for version in versions.flatten() {
+            let name = str::from_utf8(version.name(LittleEndian, strings).ok()?).ok()?;
+            if let Some(glibc) = GlibcVersion::of_symbol_version(name) {
+                newest = newest.max(glibc);
+            }
         }
     }
-    let sections_offset = (cut + tail.len() as u64).next_multiple_of(8);
-    tail.resize((sections_offset - cut) as usize, 0);
-    tail.extend(pod::bytes_of_slice(&sections));
-    let mut header = *header;
-    header.e_shoff.set(ENDIAN, sections_offset);
-    let kept = size_of_val(&header) as u64..cut;
-    (kept.start < cut && cut <= bytes.len() as u64).then(|| Stripped {
-        header: pod::bytes_of(&header).to_vec(),
-        kept,
-        tail,
-    })
+    Some(newest)
+}
+
+/// The default is older than any real version.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct GlibcVersion {
+    pub major: u32,
+    pub minor: u32,
+}
+
+impl GlibcVersion {
+    /// Reads the name of a symbol version, such as `GLIBC_2.17` or `GLIBC_2.2.5`.
+    pub fn of_symbol_version(name: &str) -> Option<Self> {
+        let mut numbers = name.strip_prefix("GLIBC_")?.split('.');
+        let major = numbers.next()?.parse().ok()?;
+        let minor = numbers.next()?.parse().ok()?;
+        Some(Self { major, minor })
+    }
+}
+
+impl fmt::Display for GlibcVersion {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}.{}", self.major, self.minor)
+    }
 }

@@ -1,9 +1,10 @@
-//! Which of a JDK's files a runtime gets. The user is told of those that are no part of a JDK.
+//! Collects the files of a JDK that a runtime gets, and tells the user of those that are left out.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use rpack_contract::app::layout::RUNTIME_DIR;
 
 use super::known_files::library_name;
 use super::owners::JdkFiles;
@@ -11,16 +12,18 @@ use super::settings;
 use crate::jdk::Jdk;
 use crate::modules::Selection;
 use crate::target::Os;
-use crate::tree::{self, Content, File, Tree};
+use crate::tree::{self, Content, Tree};
 use crate::ui;
 
+/// A script, an ELF file, a Mach-O file and a universal Mach-O file begin with these. The last is a class's too.
 const PROGRAM_MAGICS: [&[u8]; 4] = [b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
-const MOST_NAMED: usize = 30;
+const LONGEST_MAGIC: u64 = 4;
+/// Without `--verbose`, a list names no more files than this.
+const MAX_LISTED: usize = 30;
 
-/// `vm_options` are the app's, since a security setting may depend on a system property.
 pub fn of_modules(jdk: &Jdk, selection: &Selection, vm_options: &[String]) -> Result<Tree> {
-    let JdkFiles { owned, mut private, unknown } = JdkFiles::of(jdk, selection)?;
-    let mut tree = Tree::default();
+    let JdkFiles { owned, mut private, mut unknown } = JdkFiles::of(jdk, selection)?;
+    let mut runtime = Tree::default();
     for (path, file) in owned {
         if file.module_in(selection).is_none() {
             continue;
@@ -28,65 +31,79 @@ pub fn of_modules(jdk: &Jdk, selection: &Selection, vm_options: &[String]) -> Re
         if path.starts_with("legal/") && !file.content.inspect(could_be_a_licence)? {
             private.insert(path);
         } else {
-            tree.put(path, file.content);
+            runtime.put(path, file.content);
         }
     }
-    let inlined = settings::make_portable(&mut tree, jdk, vm_options)?;
-    let is_inlined = |content: &Content| {
-        let real: Option<PathBuf> = content.disk_path().and_then(|path| dunce::canonicalize(path).ok());
-        real.is_some_and(|real| inlined.contains(&real))
-    };
-    let unknown = unknown.into_iter().filter(|(_, content)| !is_inlined(content)).map(|(path, _)| path);
-    report_left_out(jdk, private, unknown.collect());
 
-    // The user gave these jmods, so all that they hold is wanted.
+    let inlined = settings::make_portable(&mut runtime, jdk, vm_options)?;
+    // A file whose settings became part of `java.security` is not lost to the app.
+    unknown.retain(|_, content| !is_one_of(content, &inlined));
+    report_left_out(jdk, private, unknown.into_keys());
+
+    // Only the modules from the user's jmods have files of their own, and all of those are wanted.
     for module in selection.keys() {
-        tree.files.extend(jdk.modules[module].files.files.clone());
+        runtime.files.extend(jdk.modules[module].files.files.clone());
     }
-    if jdk.home.target.os() != Os::Windows {
-        for (path, file) in &mut tree.files {
-            file.executable = is_program(path, file)?;
+    if jdk.java_home.target.os() != Os::Windows {
+        for (path, file) in &mut runtime.files {
+            file.executable = is_program(path, &file.content)?;
         }
     }
-    Ok(tree)
+    Ok(runtime)
 }
 
+/// A licence is text, and holds no key.
 fn could_be_a_licence(bytes: &[u8]) -> bool {
     memchr::memchr(0, bytes).is_none() && memchr::memmem::find(bytes, b"PRIVATE KEY-----").is_none()
 }
 
-/// Modes cannot tell: jmods, zip files and Windows hosts keep none.
-fn is_program(path: &str, file: &File) -> Result<bool> {
+fn is_one_of(content: &Content, real_paths: &BTreeSet<PathBuf>) -> bool {
+    let Some(path) = content.disk_path() else { return false };
+    dunce::canonicalize(path).is_ok_and(|real_path| real_paths.contains(&real_path))
+}
+
+/// A file's mode cannot tell, since jmods, zip files and Windows hosts keep none.
+fn is_program(path: &str, content: &Content) -> Result<bool> {
     let name = tree::file_name(path);
-    if library_name(name).is_some() || !(path.starts_with("bin/") || path.starts_with("lib/")) {
+    let is_in_program_folder = path.starts_with("bin/") || path.starts_with("lib/");
+    if !is_in_program_folder || library_name(name).is_some() {
         return Ok(false);
     }
     if tree::parent(path) == "bin" || name == "jspawnhelper" {
         return Ok(true);
     }
-    let head = file.content.head(4)?;
+    let head = content.head(LONGEST_MAGIC)?;
     Ok(!name.ends_with(".class") && PROGRAM_MAGICS.iter().any(|magic| head.starts_with(magic)))
 }
 
-fn report_left_out(jdk: &Jdk, private: BTreeSet<String>, unknown: BTreeSet<String>) {
-    let home = jdk.home.path.display();
-    // The JVM reads no file that lies in the home itself, so no app can miss one.
-    let (at_the_top, in_folders): (BTreeSet<_>, _) = unknown.into_iter().partition(|path| !path.contains('/'));
-    let harmless: BTreeSet<String> = private.into_iter().chain(at_the_top).collect();
-    if !harmless.is_empty() {
-        ui::note(format_args!("left out, as private to {home}:{}", list(&harmless)));
+fn report_left_out(jdk: &Jdk, private: BTreeSet<String>, unknown: impl Iterator<Item = String>) {
+    let mut harmless = private;
+    let mut perhaps_needed = BTreeSet::new();
+    for path in unknown {
+        // The JVM reads no file that lies at the top of the JDK, so no app can miss one.
+        if path.contains('/') {
+            perhaps_needed.insert(path);
+        } else {
+            harmless.insert(path);
+        }
     }
-    if !in_folders.is_empty() {
-        ui::warn(format_args!("left out of {home}, as no part of a JDK:{}", list(&in_folders)));
-        ui::hint("if the app needs one of them, add it with --include FILE=jre/PATH");
+
+    let jdk_dir = jdk.java_home.path.display();
+    if !harmless.is_empty() {
+        ui::note(format_args!("left out, as private to {jdk_dir}:{}", list(&harmless)));
+    }
+    if !perhaps_needed.is_empty() {
+        ui::warn(format_args!("left out of {jdk_dir}, as no part of a JDK:{}", list(&perhaps_needed)));
+        ui::hint(format_args!("if the app needs one of them, add it with --include FILE={RUNTIME_DIR}/PATH"));
     }
 }
 
+/// Returns an indented line for each path.
 fn list(paths: &BTreeSet<String>) -> String {
-    let count = if ui::shows(ui::Verbosity::Verbose) { paths.len() } else { MOST_NAMED };
-    let mut text: String = paths.iter().take(count).flat_map(|path| ["\n  ", path]).collect();
-    if paths.len() > count {
-        text += &format!("\n  and {} more, which --verbose lists", paths.len() - count);
+    let limit = if ui::shows(ui::Verbosity::Verbose) { paths.len() } else { MAX_LISTED };
+    let mut text: String = paths.iter().take(limit).map(|path| format!("\n  {path}")).collect();
+    if paths.len() > limit {
+        text += &format!("\n  and {} more, which --verbose lists", paths.len() - limit);
     }
     text
 }

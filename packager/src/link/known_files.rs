@@ -1,4 +1,4 @@
-//! What a file in a JDK is, judged by its path alone. `known_files.toml` has the table.
+//! Judges by its path alone what a file in a JDK is. `known_files.toml` has the table.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -14,7 +14,7 @@ pub const BASE: &str = "java.base";
 const HOTSPOT_FOLDERS: [&str; 5] = ["server", "client", "minimal", "zero", "dcevm"];
 /// OpenJ9 lives in the first two. The others hold a `libjvm` that leads there.
 const OPENJ9_FOLDERS: [&str; 4] = ["default", "compressedrefs", "j9vm", "server"];
-/// What a VM's folder holds besides libraries.
+/// A VM's folder holds these files besides its libraries.
 const VM_FILES: [&str; 4] = ["xusage.txt", "j9ddr.dat", "options.default", "vm.jar"];
 
 const KEY_EXTENSIONS: [&str; 18] = [
@@ -23,17 +23,19 @@ const KEY_EXTENSIONS: [&str; 18] = [
 ];
 const BACKUP_EXTENSIONS: [&str; 12] =
     ["bak", "backup", "old", "orig", "save", "swp", "tmp", "rpmnew", "rpmsave", "dpkg-dist", "dpkg-new", "dpkg-old"];
+/// A file whose name contains one of these is private.
 const PRIVATE_WORDS: [&str; 6] = ["cacerts", "keystore", "truststore", "password", "secret", "credentials"];
+/// A file in `legal/` whose name contains one of these is a licence.
 const LICENCE_WORDS: [&str; 10] =
     ["licen", "notice", "copying", "copyright", "exception", "readme", "gpl", "epl-", "mpl-", "apache"];
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Kind<'a> {
-    /// The module that needs it. In Java 8, that is always `java.base`.
+    /// This module needs the file. In Java 8, that is always `java.base`.
     Of(&'a str),
-    /// Part of a JDK, and of no use to an app.
+    /// The file is part of a JDK, and of no use to an app.
     Unused,
-    /// A key store, a password file or a backup. It never ships, whoever claims it.
+    /// The file is a key store, a password file or a backup. It never ships, whoever claims it.
     Private,
     Unknown,
 }
@@ -41,10 +43,12 @@ pub enum Kind<'a> {
 #[derive(Deserialize)]
 struct Table {
     modules: BTreeMap<String, Group>,
+    /// Java 8 ships these, and the files of all modules.
     java8: Group,
     unused: Group,
 }
 
+/// The files of one owner. `known_files.toml` explains the three fields.
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
 struct Group {
@@ -53,6 +57,7 @@ struct Group {
     files: Patterns,
 }
 
+/// The table writes these as one text, with spaces between them.
 #[derive(Default)]
 struct Patterns(Vec<Pattern>);
 
@@ -83,7 +88,8 @@ struct Names<'a> {
 
 impl<'a> Names<'a> {
     fn of(path: &'a str, library_folder: &str) -> Self {
-        let (folder, file) = (tree::parent(path), tree::file_name(path));
+        let folder = tree::parent(path);
+        let file = tree::file_name(path);
         let mut names = Self { path, library: None, command: None };
         if matches!(folder.strip_prefix(library_folder), Some("" | "/jli" | "/javafx")) {
             names.library = library_name(file);
@@ -104,16 +110,9 @@ impl Group {
     }
 }
 
-/// `awt` for `libawt.so`, `libawt.so.6`, `libawt.6.dylib` and `awt.dll`. `None` for any other kind of file.
+/// Returns `awt` for `libawt.so`, `libawt.so.6`, `libawt.6.dylib` and `awt.dll`, and `None` for a file that is no
+/// native library.
 pub fn library_name(file: &str) -> Option<&str> {
-    fn without_version(mut name: &str) -> &str {
-        while let Some((front, last)) = name.rsplit_once('.')
-            && last.parse::<u32>().is_ok()
-        {
-            name = front;
-        }
-        name
-    }
     let (stem, extension) = without_version(file).rsplit_once('.')?;
     match extension.to_ascii_lowercase().as_str() {
         "dll" => Some(stem),
@@ -122,24 +121,44 @@ pub fn library_name(file: &str) -> Option<&str> {
     }
 }
 
+fn without_version(mut name: &str) -> &str {
+    while let Some((front, last)) = name.rsplit_once('.')
+        && last.parse::<u32>().is_ok()
+    {
+        name = front;
+    }
+    name
+}
+
+/// `path` is from the top of the JDK.
 pub fn kind<'a>(jdk: &'a Jdk, path: &str) -> Kind<'a> {
     let lower_case = path.to_lowercase();
-    let names = Names::of(&lower_case, jdk.home.libraries);
+    let names = Names::of(&lower_case, jdk.java_home.libraries);
     if is_private(tree::file_name(&lower_case)) {
+        // The JDK's own `cacerts` is among the unused files, so that the user is not told of it.
         return if TABLE.unused.has(&names) { Kind::Unused } else { Kind::Private };
     }
-    if let Some(kind) = kind_of_licence(jdk, path).or_else(|| kind_of_vm_file(jdk, &lower_case)) {
+    if let Some(kind) = kind_of_licence(jdk, path) {
         return kind;
     }
-    let mut owners = TABLE.modules.iter().filter(|(_, group)| group.has(&names)).map(|(module, _)| module);
-    if jdk.feature() == 8 {
-        if owners.next().is_some() || TABLE.java8.has(&names) {
-            return Kind::Of(BASE);
-        }
-    } else if let Some(module) = owners.rfind(|module| jdk.modules.contains_key(*module)) {
+    if let Some(kind) = kind_of_vm_file(jdk, &lower_case) {
+        return kind;
+    }
+    if let Some(module) = owner_in_table(jdk, &names) {
         return Kind::Of(module);
     }
     if TABLE.unused.has(&names) { Kind::Unused } else { Kind::Unknown }
+}
+
+/// Where several modules match, the last in the alphabet that the JDK has is the owner.
+fn owner_in_table(jdk: &Jdk, names: &Names<'_>) -> Option<&'static str> {
+    if jdk.feature() == 8 {
+        let is_known = TABLE.modules.values().any(|group| group.has(names)) || TABLE.java8.has(names);
+        return if is_known { Some(BASE) } else { None };
+    }
+    let (module, _) =
+        TABLE.modules.iter().rfind(|(module, group)| group.has(names) && jdk.modules.contains_key(*module))?;
+    Some(module)
 }
 
 fn is_private(file: &str) -> bool {
@@ -164,19 +183,21 @@ fn kind_of_licence<'a>(jdk: &'a Jdk, path: &str) -> Option<Kind<'a>> {
     }
     Some(match jdk.modules.get_key_value(folder) {
         Some((module, _)) => Kind::Of(module),
+        // The folder is that of a module which the JDK lacks.
         None if folder.contains('.') && jdk.feature() > 8 => Kind::Unused,
         None => Kind::Of(BASE),
     })
 }
 
+/// Each VM has a folder among the libraries, and only the default VM ships.
 fn kind_of_vm_file(jdk: &Jdk, path: &str) -> Option<Kind<'static>> {
-    let home = &jdk.home;
-    let (folder, _) = path.strip_prefix(home.libraries)?.strip_prefix('/')?.split_once('/')?;
+    let java_home = &jdk.java_home;
+    let (folder, _) = path.strip_prefix(java_home.libraries)?.strip_prefix('/')?.split_once('/')?;
     let file = tree::file_name(path);
     if library_name(file).is_none() && !VM_FILES.contains(&file) {
         return None;
     }
-    if folder == home.vm || (OPENJ9_FOLDERS.contains(&folder) && home.is_openj9()) {
+    if folder == java_home.vm || (OPENJ9_FOLDERS.contains(&folder) && java_home.is_openj9()) {
         Some(Kind::Of(BASE))
     } else if HOTSPOT_FOLDERS.contains(&folder) {
         // Java 8 keeps its own jvm.cfg, which names them all.

@@ -145,7 +145,7 @@ impl Selector<'_> {
             // Another target's JDK may have what is excluded.
             if !is_known && (similar.is_some() || request.add.contains(module)) {
                 let hint = similar.map_or(FULL_JDK.to_owned(), |similar| format!("did you mean {similar}?"));
-                fail!("the JDK in {} has no module {module}", jdk.home.path.display(); "{hint}");
+                fail!("the JDK in {} has no module {module}", jdk.java_home.path.display(); "{hint}");
             }
         }
         if self.is_excluded(BASE) {
@@ -232,7 +232,7 @@ impl Selector<'_> {
                     fail!("{required} cannot be excluded: {module} requires it";
                           "exclude {module} too; it is in because {}", self.chosen[&module]);
                 } else if !self.chosen.contains_key(required) {
-                    fail!("{module} requires {required}, which the JDK in {} lacks", self.jdk.home.path.display();
+                    fail!("{module} requires {required}, which the JDK in {} lacks", self.jdk.java_home.path.display();
                           "{FULL_JDK}");
                 }
                 pending.push(required.to_owned());
@@ -293,7 +293,7 @@ impl Selector<'_> {
     }
 
     fn report_lacking(&mut self, entry_points: &[EntryPoint]) -> Result<()> {
-        let jdk = self.jdk.home.path.display();
+        let jdk = self.jdk.java_home.path.display();
         for entry_point in entry_points {
             for class in &entry_point.jdk_classes {
                 if let Some(module) = usual_module(class).filter(|module| self.lacking.contains_key(*module)) {

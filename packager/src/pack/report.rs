@@ -49,9 +49,9 @@ impl Output {
             path: path.display().to_string(),
             launcher: None,
             bytes: 0,
-            java: analysis.jdk.home.version.to_string(),
+            java: analysis.jdk.java_home.version.to_string(),
             modules: analysis.modules.keys().cloned().collect(),
-            glibc: layout.needs.as_ref().map(|needs| format!("{}.{}", needs.glibc.0, needs.glibc.1)),
+            glibc: layout.needs.as_ref().map(|needs| needs.glibc.to_string()),
         }
     }
 }

@@ -4,8 +4,9 @@ use anyhow::Result;
 
 use crate::analysis::Analysis;
 use crate::formats::Format;
+use crate::jdk::jimage::JIMAGE_PATH;
 use crate::job;
-use crate::link::image::{Compression, JimagePlan};
+use crate::link::jimage::{Compression, JimagePlan};
 use crate::link::{self, Runtime};
 use crate::request::Request;
 use crate::tree::Content;
@@ -40,15 +41,14 @@ impl<'a> LinkedRuntime<'a> {
         compression: Compression,
         reuse: impl FnOnce(&str) -> Option<Content>,
     ) -> Result<(Runtime, String)> {
-        let mut runtime =
-            Runtime { files: self.without_jimage.files.clone(), needs: self.without_jimage.needs.clone() };
+        let mut runtime = self.without_jimage.clone();
         let Some(plan) = &self.jimage else { return Ok((runtime, String::new())) };
         let key = plan.input_digest(compression);
         let jimage = match reuse(&key) {
             Some(earlier) => earlier,
             None => plan.build(compression)?,
         };
-        runtime.files.put(link::IMAGE, jimage);
+        runtime.files.put(JIMAGE_PATH, jimage);
         Ok((runtime, key))
     }
 }

@@ -13,14 +13,15 @@ use super::runtime::{LinkedRuntime, compression_for};
 use super::staged::{Replaced, Staged};
 use crate::analysis::Analysis;
 use crate::formats::{self, FileFormat, Format, Product};
+use crate::jdk::jimage::JIMAGE_PATH;
 use crate::layout::icon::Icon;
 use crate::layout::{self, AppFolder, Layout, inventory};
-use crate::link::image::Compression;
+use crate::link::jimage::Compression;
 use crate::output::OutputFolder;
 use crate::output::app_folder::Previous;
 use crate::request::Request;
 use crate::tree::{self, Content};
-use crate::{host, job, link, names, sbom, sign, train, ui};
+use crate::{host, job, names, sbom, sign, train, ui};
 
 pub struct TargetPacker<'a> {
     request: &'a Request,
@@ -55,7 +56,7 @@ impl<'a> TargetPacker<'a> {
             match format.product {
                 Product::Folder => {
                     packer.previous = Previous::read(&output.path.join(name))?;
-                    packer.previous.check_holds_no_input(&analysis.app.files, &analysis.jdk.home.path)?;
+                    packer.previous.check_holds_no_input(&analysis.app.files, &analysis.jdk.java_home.path)?;
                     warn_if_java_cannot_read(&output.path);
                 }
                 Product::File(_) => output.check_replaceable(&name)?,
@@ -115,7 +116,7 @@ impl<'a> TargetPacker<'a> {
         icon: Option<&'b Icon>,
     ) -> Result<Layout<'b>> {
         let request = self.request;
-        let jimage_path = self.app_folder.in_home(&tree::join(RUNTIME_DIR, link::IMAGE));
+        let jimage_path = self.app_folder.in_home(&tree::join(RUNTIME_DIR, JIMAGE_PATH));
         let (runtime, jimage_key) = runtime.complete(compression, |key| self.previous.image(&jimage_path, key))?;
         ui::step(format_args!("linked the runtime for {}", request.target));
 

@@ -7,7 +7,7 @@ use rpack_contract::app::layout::LIB_DIR;
 
 use super::options::Options;
 use crate::error::{Hint, fail, misuse};
-use crate::jdk::home::Home;
+use crate::jdk::java_home::JavaHome;
 use crate::jdk::version::Wanted;
 use crate::tree;
 
@@ -78,7 +78,7 @@ fn java_version(text: &str, folder: &Path) -> Option<Wanted> {
     let wanted = Wanted::parse(text)?;
     let path = folder.join(text);
     let is_archive = path.is_file() && text.contains(['-', '+']);
-    if is_archive || Home::at(&path).is_ok() { None } else { Some(wanted) }
+    if is_archive || JavaHome::at(&path).is_ok() { None } else { Some(wanted) }
 }
 
 /// As Java takes them, several paths may be joined by the host's separator. Each is from `folder`.

@@ -16,6 +16,7 @@ use super::linux_install::{self, Install};
 use super::progress;
 use super::tarball::Tarball;
 use crate::layout::Layout;
+use crate::link::elf::GlibcVersion;
 use crate::names::one_line;
 use crate::target::Os;
 use crate::tree::Tree;
@@ -101,7 +102,8 @@ fn control_file(layout: &Layout<'_>, install: &Install) -> String {
             .filter(move |dependency| dependency.is_required == required)
             .map(|dependency| dependency.debian_packages)
     };
-    let (major, minor) = layout.needs.as_ref().map_or((2, 17), |needs| needs.glibc);
+    let GlibcVersion { major, minor } =
+        layout.needs.as_ref().map_or(GlibcVersion { major: 2, minor: 17 }, |needs| needs.glibc);
     let glibc = format!("libc6 (>= {major}.{minor})");
     // Further lines begin with a space, and an empty one is a dot.
     let details = about.description.iter().flat_map(|text| text.trim().lines().skip(1)).map(one_line);

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::Blob;
 use crate::link::elf::Elf;
+use crate::target::Arch;
 use crate::tree::{self, Content};
 
 const LOADER_CACHE: &str = "etc/ld.so.cache";
@@ -26,7 +27,7 @@ const LARGEST_LIBRARY: u64 = 64 << 20;
 /// A program or a library, with its symbol versions, such as `GLIBC_2.34`.
 #[derive(Clone)]
 pub struct Binary {
-    pub is_arm: bool,
+    pub arch: Option<Arch>,
     pub needed: Vec<String>,
     /// Each with the library that must define it.
     pub needed_versions: Vec<(String, String)>,
@@ -35,8 +36,8 @@ pub struct Binary {
 
 impl Binary {
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let Elf { is_arm, needed, .. } = Elf::parse(bytes)?;
-        let mut binary = Self { is_arm, needed, needed_versions: Vec::new(), defined_versions: BTreeSet::new() };
+        let Elf { arch, needed, .. } = Elf::parse(bytes)?;
+        let mut binary = Self { arch, needed, needed_versions: Vec::new(), defined_versions: BTreeSet::new() };
         let endian = LittleEndian;
         let sections = FileHeader64::<LittleEndian>::parse(bytes).ok()?.sections(endian, bytes).ok()?;
         let text = |raw: &[u8]| String::from_utf8_lossy(raw).into_owned();

@@ -9,6 +9,7 @@ use super::base_files::{BaseFiles, Binary, Node};
 use crate::error::fail;
 use crate::formats::linux_install;
 use crate::layout::Layout;
+use crate::link::elf::GlibcVersion;
 use crate::link::linux_libraries;
 use crate::target::Target;
 use crate::{tree, ui};
@@ -55,7 +56,7 @@ impl Loader {
         let mut unreadable = None;
         for path in in_folders.chain(in_cache) {
             match self.files.get(&path) {
-                Some(node @ Node::Library(library)) if library.is_arm == self.target.is_arm() => return Some(node),
+                Some(node @ Node::Library(library)) if library.arch == Some(self.target.arch()) => return Some(node),
                 Some(node @ Node::Other) => unreadable = Some(node),
                 _ => {}
             }
@@ -63,7 +64,7 @@ impl Loader {
         unreadable
     }
 
-    fn check_glibc(&self, needed: (u32, u32)) -> Result<()> {
+    fn check_glibc(&self, needed: GlibcVersion) -> Result<()> {
         let program_loader =
             if self.target.is_arm() { "/lib/ld-linux-aarch64.so.1" } else { "/lib64/ld-linux-x86-64.so.2" };
         // musl's stand-ins for glibc have its names, and none of its versions.
@@ -77,19 +78,15 @@ impl Loader {
             fail!("it lacks {program_loader}, the part of glibc that starts programs"; "{WITH_GLIBC}");
         }
         if present < needed {
-            fail!("it has glibc {}.{}, and the app needs {}.{}", present.0, present.1, needed.0, needed.1;
+            fail!("it has glibc {present}, and the app needs {needed}";
                   "choose a newer --base-image, or a --jdk that is built for older systems, as Temurin is");
         }
         Ok(())
     }
 
-    fn glibc_version(&self) -> Option<(u32, u32)> {
+    fn glibc_version(&self) -> Option<GlibcVersion> {
         let Node::Library(libc) = self.find(LIBC)? else { return None };
-        let number = |version: &String| {
-            let mut parts = version.strip_prefix("GLIBC_")?.split('.');
-            Some((parts.next()?.parse().ok()?, parts.next()?.parse().ok()?))
-        };
-        libc.defined_versions.iter().filter_map(number).max()
+        libc.defined_versions.iter().filter_map(|name| GlibcVersion::of_symbol_version(name)).max()
     }
 
     /// Follows what the launcher and the JVM need, through the app's own libraries and the image's.

@@ -10,7 +10,8 @@ use crate::error::Hint;
 use crate::formats::linux_install;
 use crate::layout::Layout;
 use crate::link::elf::Elf;
-use crate::link::{linux_libraries, provenance};
+use crate::link::linux_libraries::{self, FoundLibrary};
+use crate::link::provenance::{self, CarriedLibrary};
 use crate::tree::{self, Content, Tree};
 
 /// What native libraries inside jars take for granted, and what older glibc loads to look up names.
@@ -38,7 +39,8 @@ pub fn system(layout: &Layout<'_>) -> Result<Tree> {
         if !seen.insert(name.clone()) {
             continue;
         }
-        let Some((source, elf)) = linux_libraries::locate(&name, linux_libraries::system_folders(target), target)
+        let Some(FoundLibrary { path: source, elf }) =
+            linux_libraries::find_library(&name, &linux_libraries::system_folders(target), target)
         else {
             continue;
         };
@@ -48,11 +50,11 @@ pub fn system(layout: &Layout<'_>) -> Result<Tree> {
             false => tree::portable(source.with_file_name(&name).strip_prefix("/")?)?,
         };
         system.put_executable(place, Content::from_disk(&source)?);
-        copied.push((name, source));
+        copied.push(CarriedLibrary { name, source });
     }
     copied
         .iter()
-        .find(|(name, _)| name == "libc.so.6")
+        .find(|library| library.name == "libc.so.6")
         .context("this machine has no glibc to make a base image from")
         .hint("choose a --base-image")?;
     system.graft("usr/share/licenses", provenance::licences(&copied)?)?;

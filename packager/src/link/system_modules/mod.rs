@@ -35,7 +35,7 @@ pub fn generate(jdk: &Jdk, modules: &[&Module]) -> Result<Vec<Resource>> {
 
     let all_class = set_class::write(ALL_CLASS, &all, &java_8_packages);
     let checked = check_implements_interface(jdk, &all_class)
-        .with_context(|| format!("cannot link the JDK in {}", jdk.home.path.display()));
+        .with_context(|| format!("cannot link the JDK in {}", jdk.java_home.path.display()));
     jdk::with_way_out(checked, "install the JDK again, or choose another with --jdk")?;
     let mut classes = vec![class_resource(ALL_CLASS, all_class)];
 

@@ -24,7 +24,7 @@ const LIBRARY_FOLDERS: [(Os, &str); 5] = [
 ];
 
 #[derive(Debug, Clone)]
-pub struct Home {
+pub struct JavaHome {
     /// For Java 8, the JRE.
     pub path: PathBuf,
     pub target: Target,
@@ -41,7 +41,7 @@ pub fn is_runtime(folder: &Path) -> bool {
     ["lib/modules", "lib/rt.jar"].iter().any(|classes| folder.join(classes).is_file())
 }
 
-impl Home {
+impl JavaHome {
     pub fn at(folder: &Path) -> Result<Self> {
         cache::hold_if_inside(folder);
         let Some(path) = INNER_HOMES.iter().map(|inner| folder.join(inner)).find(|inner| is_runtime(inner)) else {

@@ -82,15 +82,15 @@ impl<'a> JimagePlan<'a> {
     /// If `languages` is empty, all locales are kept.
     pub fn new(jdk: &'a Jdk, selection: &Selection, languages: &[String]) -> Result<Self> {
         let modules: Vec<&Module> = selection.keys().map(|name| &jdk.modules[name]).collect();
-        let class_list = fs_err::read_to_string(jdk.home.path.join("lib/classlist")).unwrap_or_default();
+        let class_list = fs_err::read_to_string(jdk.java_home.path.join("lib/classlist")).unwrap_or_default();
         let mut plan = Self { jdk, generated: Vec::new(), copied: Vec::new(), class_list };
         plan.add_generated("java.base", system_modules::generate(jdk, &modules)?);
         for module in modules {
             let name = module.info.name.as_str();
             if name == locales::MODULE && !languages.is_empty() {
-                let (unchanged, rewritten) = locales::keep(jdk, module, languages)?;
-                plan.add_copied(name, unchanged);
-                plan.add_generated(name, rewritten);
+                let trimmed = locales::trim(jdk, module, languages)?;
+                plan.add_copied(name, trimmed.unchanged);
+                plan.add_generated(name, trimmed.rewritten);
             } else {
                 let wanted = module.resources.iter().filter(|resource| !system_modules::is_generated(&resource.path));
                 plan.add_copied(name, wanted);

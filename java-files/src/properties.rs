@@ -1,8 +1,13 @@
-//! Java's `.properties` format, as `Properties.load` reads it from bytes.
+//! Java's `.properties` format, read as `Properties.load` reads it from bytes, and written.
 
-use std::fmt::Write;
-
-const BLANKS: [char; 3] = [' ', '\t', '\x0c'];
+const FORM_FEED: char = '\x0c';
+const BLANKS: [char; 3] = [' ', '\t', FORM_FEED];
+const SEPARATORS: [char; 2] = ['=', ':'];
+const COMMENT_STARTS: [char; 2] = ['#', '!'];
+/// Unless they are escaped, these would end a key or make its line a comment.
+const SPECIAL_IN_KEYS: [char; 5] = [' ', '=', ':', '#', '!'];
+/// `\u` is followed by this many hex digits.
+const UNICODE_ESCAPE_DIGITS: usize = 4;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Setting {
@@ -12,9 +17,9 @@ pub struct Setting {
 
 #[derive(Debug, Default)]
 pub struct Properties {
-    /// In the file's order. Of two with one key, the later one counts.
+    /// The settings are in the file's order. Of two with one key, the later one counts.
     pub settings: Vec<Setting>,
-    /// Each without its `#` or `!`.
+    /// The comments do not have their `#` or `!`.
     pub comments: Vec<String>,
 }
 
@@ -25,12 +30,12 @@ impl Properties {
         let mut lines = text.split(['\n', '\r']).map(|line| line.trim_start_matches(BLANKS));
         let mut properties = Self::default();
         while let Some(line) = lines.next() {
-            if let Some(comment) = line.strip_prefix(['#', '!']) {
+            if let Some(comment) = line.strip_prefix(COMMENT_STARTS) {
                 properties.comments.push(comment.to_owned());
                 continue;
             }
             let mut joined = line.to_owned();
-            while joined.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 {
+            while is_continued(&joined) {
                 joined.pop();
                 joined += lines.next().unwrap_or_default();
             }
@@ -42,73 +47,92 @@ impl Properties {
     }
 }
 
+/// Whether the line ends in a backslash that is not itself escaped.
+fn is_continued(line: &str) -> bool {
+    let backslashes = line.bytes().rev().take_while(|&byte| byte == b'\\').count();
+    backslashes % 2 == 1
+}
+
 impl Setting {
     fn parse(line: &str) -> Self {
-        let mut is_escaped = false;
-        let ends_key = |letter: char| {
-            let is_end = !is_escaped && (BLANKS.contains(&letter) || letter == '=' || letter == ':');
-            is_escaped = !is_escaped && letter == '\\';
-            is_end
-        };
-        let (key, rest) = line.split_at(line.find(ends_key).unwrap_or(line.len()));
+        let (key, rest) = line.split_at(key_length(line));
         let rest = rest.trim_start_matches(BLANKS);
-        let value = rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start_matches(BLANKS);
+        let value = rest.strip_prefix(SEPARATORS).unwrap_or(rest).trim_start_matches(BLANKS);
         Self { key: unescape(key), value: unescape(value) }
     }
 }
 
-fn unescape(text: &str) -> String {
+/// A key ends at the first blank or separator that is not escaped.
+fn key_length(line: &str) -> usize {
+    let mut letters = line.char_indices();
+    while let Some((index, letter)) = letters.next() {
+        if letter == '\\' {
+            letters.next();
+        } else if BLANKS.contains(&letter) || SEPARATORS.contains(&letter) {
+            return index;
+        }
+    }
+    line.len()
+}
+
+/// This works on UTF-16 code units, since a character beyond U+FFFF is escaped as two of them.
+fn unescape(latin_1: &str) -> String {
     let mut units: Vec<u16> = Vec::new();
-    let mut letters = text.chars();
+    let mut letters = latin_1.chars();
     while let Some(letter) = letters.next() {
         if letter != '\\' {
             units.push(letter as u16);
             continue;
         }
-        units.push(match letters.next() {
-            Some('u') => u16::from_str_radix(&letters.by_ref().take(4).collect::<String>(), 16).unwrap_or(0xfffd),
-            Some('t') => 0x09,
-            Some('n') => 0x0a,
-            Some('f') => 0x0c,
-            Some('r') => 0x0d,
+        let unit = match letters.next() {
+            Some('u') => {
+                let digits: String = letters.by_ref().take(UNICODE_ESCAPE_DIGITS).collect();
+                u16::from_str_radix(&digits, 16).unwrap_or(char::REPLACEMENT_CHARACTER as u16)
+            }
+            Some('t') => '\t' as u16,
+            Some('n') => '\n' as u16,
+            Some('f') => FORM_FEED as u16,
+            Some('r') => '\r' as u16,
             Some(other) => other as u16,
             None => break,
-        });
+        };
+        units.push(unit);
     }
     String::from_utf16_lossy(&units)
 }
 
-/// A line for each setting, in ASCII.
+/// Returns a line for each setting, in ASCII.
 pub fn write(settings: &[Setting]) -> String {
     let mut text = String::new();
     for Setting { key, value } in settings {
-        escape(key, " =:#!", &mut text);
+        write_escaped(key, &SPECIAL_IN_KEYS, &mut text);
         text.push('=');
+        // A reader skips the spaces in front of a value, unless the first is escaped.
         if value.starts_with(' ') {
             text.push('\\');
         }
-        escape(value, "", &mut text);
+        write_escaped(value, &[], &mut text);
         text.push('\n');
     }
     text
 }
 
-fn escape(text: &str, special: &str, output: &mut String) {
+fn write_escaped(text: &str, special: &[char], output: &mut String) {
     for unit in text.encode_utf16() {
         match u8::try_from(unit).map(char::from) {
-            Ok(letter) if letter == '\\' || special.contains(letter) => output.extend(['\\', letter]),
-            Ok(letter @ ' '..='~') => output.push(letter),
-            _ => {
-                let _ = write!(output, "\\u{unit:04x}");
-            }
+            Ok(letter) if letter == '\\' || special.contains(&letter) => output.extend(['\\', letter]),
+            Ok(printable @ ' '..='~') => output.push(printable),
+            _ => *output += &format!("\\u{unit:04x}"),
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use proptest::prelude::*;
+
+    use super::*;
+    use crate::test_support::seeded;
 
     #[test]
     fn separators_escapes_and_continued_lines_read_as_in_java() {
@@ -120,7 +144,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(seeded())]
 
         #[test]
         fn written_settings_read_back(pairs in prop::collection::vec(["[a=: #!\\\\\n\t\ré😀]{0,6}"; 2], 0..8)) {

@@ -8,6 +8,16 @@ permissions:
   contents: read
 
 jobs:
+  # rpack embeds the committed launchers, so nothing is released unless they are what their sources give.
+  launchers:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: scripts/build-launchers --check
+
   build:
     strategy:
       matrix:
@@ -23,7 +33,7 @@ jobs:
         shell: bash
     env:
       HOST: ${{ matrix.host }}
-      # So that rpack.exe needs no Visual C++ runtime.
+      # With this, rpack.exe needs no Visual C++ runtime.
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v4
@@ -40,7 +50,7 @@ jobs:
           path: rpack-*.tar.gz
 
   publish:
-    needs: build
+    needs: [launchers, build]
     runs-on: ubuntu-latest
     permissions:
       contents: write

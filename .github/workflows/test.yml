@@ -26,9 +26,10 @@ jobs:
         with:
           init-shell: none
       - run: rustup component add clippy rustfmt
+      # This also rebuilds the launchers, and compares them with the committed ones.
       - run: .ci/run
 
-  # The end-to-end tests that need only a JDK, on the real systems.
+  # This runs the end-to-end tests that need only a JDK on the real systems.
   native:
     strategy:
       fail-fast: false

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the checks. It builds check.jar in a new folder, and goes there.
+# The checks source this. It builds check.jar in a new folder, and goes there.
 set -euxo pipefail
 
 checks=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Sourced by the other scripts: the folder of fetched tools, and ways to fill it.
+# The other scripts source this. It names the toolbox, which is the folder of fetched tools, and has ways to fill it
+# and to run jobs side by side.
 
 TOOLBOX=${RPACK_TOOLBOX:-${XDG_CACHE_HOME:-$HOME/.cache}/rpack-dev}
 export RPACK_TOOLBOX=$TOOLBOX
@@ -17,7 +18,7 @@ apt_install() {
     for package in "$@"; do
         [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed" ]] || missing+=("$package")
     done
-    ((${#missing[@]})) || return 0
+    ((${#missing[@]} > 0)) || return 0
     ((EUID == 0)) || sudo=(sudo)
     "${sudo[@]}" apt-get -qq update
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}"
@@ -34,7 +35,7 @@ conda_install() {
     touch "$prefix/.complete"
 }
 
-# pip_run PIP_ARGUMENT...: in the toolbox's own Python environment.
+# pip_run PIP_ARGUMENT...: runs pip in the toolbox's own Python environment.
 pip_run() {
     if [[ ! -x $TOOLBOX/venv/bin/pip ]]; then
         python3 -m venv "$TOOLBOX/venv" || { apt_install python3-venv && python3 -m venv "$TOOLBOX/venv"; }
@@ -42,36 +43,25 @@ pip_run() {
     "$TOOLBOX/venv/bin/pip" -q "$@"
 }
 
-# Prepares cross_cargo for these Rust targets: rustup's own where it has them all, else a
-# toolchain that builds the standard library from source.
-prepare_cross() {
-    pip_run install ziglang==0.15.2 cargo-zigbuild
-    PATH=$TOOLBOX/venv/bin:$PATH
-    CROSS_FLAGS=()
-    local target installed
-    installed=$(rustup target list --installed 2>/dev/null || true)
-    for target in "$@"; do
-        if ! grep -qx "${target%.2.17}" <<<"$installed"; then
-            conda_install rust rust=1.95.0 rust-src=1.95.0
-            PATH=$TOOLBOX/conda/rust/bin:$PATH
-            export RUSTC_BOOTSTRAP=1
-            CROSS_FLAGS=("-Zbuild-std=std,panic_abort" "-Zbuild-std-features=")
-            break
-        fi
-    done
+BACKGROUND_JOBS=()
+
+# in_background NAME COMMAND...: starts the command, and puts the name before each line that it prints.
+in_background() {
+    (
+        # A background job would ignore these signals, and pass that on to the programs that it starts.
+        trap - INT QUIT
+        trap '(($? == 0)) || echo "error: $1 failed" >&2' EXIT
+        "${@:2}" 2>&1 | sed --unbuffered "s/^/$1 | /"
+    ) &
+    BACKGROUND_JOBS+=($!)
 }
 
-# cross_cargo zigbuild|clippy ARGUMENT...
-cross_cargo() {
-    local remap=(
-        "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=/crates"
-        "--remap-path-prefix=$(rustc --print sysroot)=/rust"
-    )
-    # Registry folders are named after their host.
-    local registry
-    for registry in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*; do
-        remap+=("--remap-path-prefix=$registry=/crates")
+# Waits for all that in_background has started, and ends the script if any of it failed.
+wait_for_background() {
+    local job failures=0
+    for job in "${BACKGROUND_JOBS[@]}"; do
+        wait "$job" || failures=$((failures + 1))
     done
-    CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${remap[*]}") CARGO_TARGET_DIR=$TOOLBOX/cross \
-        cargo-zigbuild "$1" --locked "${CROSS_FLAGS[@]}" "${@:2}"
+    ((failures == 0)) || die "$failures of ${#BACKGROUND_JOBS[@]} jobs failed. The lines above name them."
+    BACKGROUND_JOBS=()
 }

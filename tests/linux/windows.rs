@@ -22,9 +22,9 @@ fn jdk() -> Jdk {
     jdks().pop().unwrap()
 }
 
-/// Built from `fixtures/windows_helpers.c` by `scripts/test`.
+/// `scripts/test` builds rpack.exe there, and the programs of `fixtures/windows_helpers.c`.
 fn helper(name: &str) -> PathBuf {
-    toolbox("windows-helpers").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("target/cross/x86_64-pc-windows-gnu/cross").join(name)
 }
 
 /// Wine 10 now and then gives Linux a wrong status for a process with several threads, `java.exe` included.
@@ -321,7 +321,7 @@ fn a_signed_single_file_verifies_and_runs() {
 #[ignore = "needs Wine, and the rpack.exe that scripts/test builds"]
 fn rpack_itself_makes_the_same_files_on_windows() {
     let (sandbox, wine) = (Sandbox::new(), Wine::start());
-    let rpack_exe = toolbox("cross/x86_64-pc-windows-gnu/debug/rpack.exe");
+    let rpack_exe = helper("rpack.exe");
     let jdks = [jdk().home, Jdk::named("linux-arm64", 25).home, Jdk::named("macos-arm64", 25).home];
     let options = [sandbox.hello(), "--gui", "--format", "dir,tar.gz"];
     sandbox.rpack().args(options).args(jdks.iter().flat_map(|jdk| args!["--jdk", jdk])).run().ok();
@@ -350,7 +350,7 @@ fn rpack_on_windows_waits_for_a_scanner_and_finds_a_signer_that_is_a_script() {
     let (sandbox, wine) = (Sandbox::new(), Wine::start());
     sandbox.write("tools/signer.cmd", "@echo %~nx1>> signed.txt\r\n");
     let rpack = || {
-        let mut command = wine.command(&sandbox, toolbox("cross/x86_64-pc-windows-gnu/debug/rpack.exe"));
+        let mut command = wine.command(&sandbox, helper("rpack.exe"));
         command.env("WINEPATH", Wine::path(&sandbox.path("tools")));
         command.args([
             sandbox.hello(),

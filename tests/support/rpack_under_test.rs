@@ -4,6 +4,10 @@
 use std::env;
 use std::process::ExitCode;
 
+/// The real rpack has this allocator too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let wants_committed = env::var_os("RPACK_TEST_LAUNCHER").is_some_and(|value| value == "committed");
     if wants_committed || !cfg!(target_os = "linux") {

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::{Mutex, MutexGuard, Once};
+use std::sync::{LazyLock, Mutex, MutexGuard, Once};
 
 use super::{Jar, Jdk, Run, Runnable, Sandbox, toolbox, wait_until};
 
@@ -153,8 +153,10 @@ impl Wine {
         wine
     }
 
+    /// It is named after Wine's version, since the tests in the sid root run at the same time with another Wine.
     fn prefix() -> PathBuf {
-        Path::new(env!("CARGO_TARGET_TMPDIR")).join("wine")
+        static VERSION: LazyLock<String> = LazyLock::new(|| Command::new("wine").arg("--version").run().ok());
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join(VERSION.split_whitespace().next().unwrap())
     }
 
     fn configure<'a>(&self, command: &'a mut Command) -> &'a mut Command {

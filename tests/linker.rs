@@ -1,47 +1,37 @@
-//! Our linker against jlink.
+//! Compares our linker with jlink.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::support::{Jar, Jdk, Runnable, Sandbox, args, files_in, size_of_folder};
+use crate::support::{HELLO, Jar, Jdk, Packed, Runnable, Sandbox, args, files_in, size_of_folder, toolbox};
 
-const MODULE_SETS: [&str; 3] = [
-    "java.base",
-    "java.sql,java.net.http,jdk.zipfs,jdk.unsupported",
-    "java.se,jdk.compiler,jdk.localedata,jdk.incubator.vector",
-];
-
-fn jlink(sandbox: &Sandbox, jdk: &Jdk, modules: &str, options: &[&str]) -> std::path::PathBuf {
-    let output = tempfile::tempdir_in(sandbox.root()).unwrap().keep().join("jre");
-    sandbox
-        .command(jdk.tool("jlink"))
-        .args(["--add-modules", modules, "--no-header-files", "--no-man-pages"])
-        .args(options)
-        .arg("--output")
-        .arg(&output)
-        .run()
-        .ok();
+fn jlink(sandbox: &Sandbox, jdk: &Jdk, modules: &str, options: &[&str]) -> PathBuf {
+    let output = sandbox.new_folder().join("jre");
+    let mut jlink = sandbox.jdk_tool(jdk, "jlink");
+    jlink.args(args!["--add-modules", modules, "--no-header-files", "--no-man-pages", options, "--output", output]);
+    jlink.run().ok();
     output
 }
 
 /// jlink refuses conda-forge's Java 25, whose files conda has patched. That JDK is compared with itself,
 /// and Debian's Java 25 with jlink.
 fn can_jlink(jdk: &Jdk) -> bool {
-    jdk.home.join("jmods").exists() || !jdk.home.join("../../conda-meta").exists()
+    jdk.dir.join("jmods").exists() || !jdk.dir.join("../../conda-meta").exists()
 }
 
-/// All that a runtime says of its modules and, through the `jrt:/` file system, of its image.
+/// Returns all that a runtime says of its modules and, through the `jrt:/` file system, of its jimage.
 fn listing(sandbox: &Sandbox, runtime: &Path, classes: &Path, options: &[&str]) -> BTreeSet<String> {
     let java = || sandbox.command(runtime.join("bin/java"));
-    let image = java().args(options).arg("-cp").arg(classes).arg("ImageListing").run().ok();
+    let jimage = java().args(args!["-XX:TieredStopAtLevel=1", options, "-cp", classes, "JimageListing"]).run().ok();
     let modules = java().arg("--list-modules").run().ok();
-    assert!(image.contains("/modules/java.base/java/lang/Object.class") && modules.contains("java.base"));
-    image.lines().chain(modules.lines()).map(str::to_owned).collect()
+    assert!(jimage.contains("/modules/java.base/java/lang/Object.class"));
+    assert!(modules.contains("java.base"));
+    jimage.lines().chain(modules.lines()).map(str::to_owned).collect()
 }
 
-/// The resources that the JDK's own tool finds, but for those that each linker generates in its own way.
+/// Returns the resources that the JDK's own tool finds, but for those that each linker generates in its own way.
 fn jimage_listing(sandbox: &Sandbox, jdk: &Jdk, runtime: &Path) -> BTreeSet<String> {
-    let text = sandbox.command(jdk.tool("jimage")).arg("list").arg(runtime.join("lib/modules")).run().ok();
+    let text = sandbox.jdk_tool(jdk, "jimage").arg("list").arg(runtime.join("lib/modules")).run().ok();
     assert!(text.contains("java/lang/Object.class"));
     let is_generated = |line: &str| ["SystemModules", "$Species_"].iter().any(|part| line.contains(part));
     text.lines().skip(1).filter(|line| !is_generated(line)).map(str::to_owned).collect()
@@ -54,68 +44,75 @@ fn assert_same(ours: &BTreeSet<String>, theirs: &BTreeSet<String>) {
     assert!(ours == theirs, "only ours: {:#?}\nonly theirs: {:#?}", only(ours, theirs), only(theirs, ours));
 }
 
-fn listing_classes(sandbox: &Sandbox) -> std::path::PathBuf {
+fn listing_classes(sandbox: &Sandbox) -> PathBuf {
     sandbox.compile(
         Jdk::newest(),
         &["--release", "11"],
-        &[("ImageListing.java", include_str!("fixtures/java11/ImageListing.java"))],
+        &[("JimageListing.java", include_str!("fixtures/java11/JimageListing.java"))],
     )
+}
+
+/// Returns the runtime's libraries and settings files that its JDK has too.
+fn libraries_and_settings(jdk: &Jdk, runtime: &Path) -> BTreeSet<String> {
+    let mut files = BTreeSet::from_iter(files_in(runtime));
+    files.retain(|name| name.starts_with("conf/") || (name.starts_with("lib/lib") && name.ends_with(".so")));
+    files.retain(|name| jdk.dir.join(name).exists());
+    files
+}
+
+fn assert_same_files(jdk: &Jdk, ours: &Path, theirs: &Path) {
+    // Debian and conda-forge add these to the folder, and not to the jmods.
+    const ADDED: [&str; 6] = [
+        "conf/accessibility.properties",
+        "conf/jaxp-strict.properties",
+        "conf/swing.properties",
+        "conf/security/nss.cfg",
+        "lib/libjli.so",
+        "lib/libfreetype.so",
+    ];
+    let mut our_files = libraries_and_settings(jdk, ours);
+    our_files.retain(|name| !ADDED.contains(&name.as_str()) || theirs.join(name).exists());
+    assert_same(&our_files, &libraries_and_settings(jdk, theirs));
+}
+
+fn assert_makes_and_uses_a_class_archive(sandbox: &Sandbox, packed: &Packed) {
+    let java = |sharing: &str| {
+        sandbox.run(packed.java_command(), [sharing, "-XX:SharedArchiveFile=classes.jsa", "-jar", "hello.jar"])
+    };
+    java("-Xshare:dump");
+    assert_eq!(java("-Xshare:on"), HELLO);
+    std::fs::remove_file(sandbox.path("classes.jsa")).unwrap();
+}
+
+fn module_sets(jdk: &Jdk) -> Vec<String> {
+    if !can_jlink(jdk) {
+        return vec!["all".to_owned()];
+    }
+    let mut large = "java.se,jdk.compiler,jdk.localedata".to_owned();
+    if jdk.feature > 11 {
+        large += ",jdk.incubator.vector";
+    }
+    vec!["java.base".to_owned(), "java.sql,java.net.http,jdk.zipfs,jdk.unsupported".to_owned(), large]
 }
 
 #[test]
 fn a_runtime_is_what_jlink_would_make() {
     let sandbox = Sandbox::new();
-    let (hello, classes) = (sandbox.hello(), listing_classes(&sandbox));
+    let classes = listing_classes(&sandbox);
     for jdk in Jdk::since(11) {
-        for set in MODULE_SETS {
-            let set = if jdk.feature == 11 { set.replace(",jdk.incubator.vector", "") } else { set.to_owned() };
-            let set = if can_jlink(jdk) { set } else { "all".into() };
-            let packed = sandbox.pack(args![hello, "--jdk", jdk.home, "--add-modules", set]);
-            let (ours, theirs) = (
-                packed.path.join("jre"),
-                if can_jlink(jdk) { jlink(&sandbox, jdk, &packed.modules.join(","), &[]) } else { jdk.home.clone() },
-            );
+        for modules in module_sets(jdk) {
+            let packed = sandbox.pack(args![sandbox.hello(), "--jdk", jdk.dir, "--add-modules", modules]);
+            let ours = packed.runtime();
+            let theirs =
+                if can_jlink(jdk) { jlink(&sandbox, jdk, &packed.modules.join(","), &[]) } else { jdk.dir.clone() };
             assert_same(&listing(&sandbox, &ours, &classes, &[]), &listing(&sandbox, &theirs, &classes, &[]));
-            if jdk.feature >= 27 && set == "java.base" {
+            if jdk.feature >= 27 && modules == "java.base" {
                 let preview = |runtime| listing(&sandbox, runtime, &classes, &["--enable-preview"]);
                 assert_same(&preview(&ours), &preview(&theirs));
                 assert_same(&jimage_listing(&sandbox, jdk, &ours), &jimage_listing(&sandbox, jdk, &theirs));
             }
-
-            let libraries_and_settings = |runtime: &Path| {
-                let is_compared =
-                    |name: &String| name.starts_with("conf/") || (name.starts_with("lib/lib") && name.ends_with(".so"));
-                files_in(runtime)
-                    .into_iter()
-                    .filter(is_compared)
-                    .filter(|name| jdk.home.join(name).exists())
-                    .collect::<BTreeSet<_>>()
-            };
-            // Debian and conda-forge add these to the folder, and not to the jmods.
-            let added = [
-                "conf/accessibility.properties",
-                "conf/jaxp-strict.properties",
-                "conf/swing.properties",
-                "conf/security/nss.cfg",
-                "lib/libjli.so",
-                "lib/libfreetype.so",
-            ];
-            let is_in_a_module = |name: &String| !added.contains(&name.as_str()) || theirs.join(name).exists();
-            assert_same(
-                &libraries_and_settings(&ours).into_iter().filter(is_in_a_module).collect(),
-                &libraries_and_settings(&theirs),
-            );
-
-            let java = |option: &str| {
-                sandbox
-                    .command(packed.java_command())
-                    .args([option, "-XX:SharedArchiveFile=classes.jsa"])
-                    .args(["-jar", hello])
-                    .run()
-            };
-            java("-Xshare:dump").ok();
-            assert_eq!(java("-Xshare:on").ok(), "Hello, world!\n");
-            std::fs::remove_file(sandbox.path("classes.jsa")).unwrap();
+            assert_same_files(jdk, &ours, &theirs);
+            assert_makes_and_uses_a_class_archive(&sandbox, &packed);
         }
     }
 }
@@ -124,7 +121,7 @@ fn a_runtime_is_what_jlink_would_make() {
 #[cfg(target_os = "linux")]
 fn run_in_sid(jdk: &str, test: &str) {
     let mut command = std::process::Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/in-sid"));
-    command.env_remove("RPACK_TEST_JAVA").env("JAVA_HOME", crate::support::toolbox("jdks").join(jdk));
+    command.env_remove("RPACK_TEST_JAVA").env("JAVA_HOME", toolbox("jdks").join(jdk));
     let printed = command.arg(std::env::current_exe().unwrap()).args(["--exact", test]).run().ok();
     assert!(printed.contains(" 1 passed"), "{printed}");
 }
@@ -151,75 +148,77 @@ fn preview_classes_are_swapped_in_as_in_the_jdk() {
             System.out.println(java.time.Year.of(2000) == java.time.Year.of(2000));
         }
     }"#;
-    let (sandbox, jdk) = (Sandbox::new(), Jdk::newest());
+    let sandbox = Sandbox::new();
+    let jdk = Jdk::newest();
     let classes = sandbox.compile(jdk, &[], &[("Preview.java", source)]);
-    let jar = Jar::default().attribute("Main-Class", "Preview").folder(&classes).save(sandbox.path("preview.jar"));
+    let jar = Jar::of_classes("Preview", &classes).save(sandbox.path("preview.jar"));
     let options = ["--enable-preview", "-Dno.preview"];
-    let expected = options.map(|option| sandbox.command(jdk.tool("java")).args(args![option, "-jar", jar]).run().ok());
-    assert_eq!(expected[0] != expected[1], jdk.feature >= 28, "{expected:?}");
+    let [with_preview, without_preview] =
+        options.map(|option| sandbox.run(jdk.tool("java"), args![option, "-jar", jar]));
+    assert_eq!(with_preview != without_preview, jdk.feature >= 28, "{with_preview}\n{without_preview}");
     let packed = sandbox.pack([&jar]);
     let printed = options.map(|option| sandbox.command(&packed.launcher).env("PREVIEW_OPTS", option).run().ok());
-    assert_eq!(printed, expected);
+    assert_eq!(printed, [with_preview, without_preview]);
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 #[ignore = "needs the released rpack: run scripts/test"]
-fn an_image_is_reused_only_if_the_same_linker_made_it() {
+fn a_jimage_is_reused_only_if_the_same_linker_made_it() {
     use std::os::unix::fs::MetadataExt;
 
     let sandbox = Sandbox::new();
-    let options = args![sandbox.hello(), "--jdk", Jdk::linux(17).home, "--ignore-user-options"];
-    let image = sandbox.path("dist/hello/jre/lib/modules");
-    // A reused file is linked into the new app, so it stays the file that these links lead to.
+    let options = args![sandbox.hello(), "--jdk", Jdk::linux(17).dir, "--ignore-user-options"];
+    let jimage = sandbox.path("dist/hello/jre/lib/modules");
+    // This returns the jimage's inode. A reused file keeps its own, and the link stops a new file from getting it.
     let pack_and_keep = |mut rpack: std::process::Command, link: &str| {
         rpack.args(&options).run().ok();
-        std::fs::hard_link(&image, sandbox.path(link)).unwrap();
-        image.metadata().unwrap().ino()
+        std::fs::hard_link(&jimage, sandbox.path(link)).unwrap();
+        jimage.metadata().unwrap().ino()
     };
+    // The inventory's first lines say what the jimage was made from, and by which linker.
+    let inventory_head = || sandbox.read("dist/hello/lib/rpack/files.txt").lines().take(2).collect::<String>();
     pack_and_keep(sandbox.released_rpack(), "released");
-    let recipe = || sandbox.read("dist/hello/lib/rpack/files.txt").lines().take(2).collect::<String>();
-    let released_recipe = recipe();
+    let released_head = inventory_head();
     let first = pack_and_keep(sandbox.rpack(), "first");
-    assert_ne!(recipe(), released_recipe);
+    assert_ne!(inventory_head(), released_head);
     assert_eq!(pack_and_keep(sandbox.rpack(), "second"), first);
-    assert_eq!(sandbox.command(sandbox.path("dist/hello/hello")).run().ok(), "Hello, world!\n");
+    sandbox.assert_says_hello("dist/hello/hello");
 }
 
 #[test]
 fn a_trimmed_and_compressed_runtime_is_a_source_too() {
     let sandbox = Sandbox::new();
-    let (hello, classes) = (sandbox.hello(), listing_classes(&sandbox));
+    let hello = sandbox.hello();
+    let classes = listing_classes(&sandbox);
     let jdk = Jdk::since(17).find(|jdk| can_jlink(jdk)).unwrap();
-    let from_full = sandbox.pack(args![hello, "--jdk", jdk.home, "--add-modules", "java.prefs", "-o", "full"]);
+    let from_full = sandbox.pack(args![hello, "--jdk", jdk.dir, "--add-modules", "java.prefs", "-o", "full"]);
     let modules = from_full.modules.join(",") + ",java.sql";
-    let ours_compressed = sandbox
-        .pack(args![hello, "--jdk", jdk.home, "--add-modules", modules, "--compress", "-o", "small"])
-        .path
-        .join("jre");
-    let expected = listing(&sandbox, &from_full.path.join("jre"), &classes, &[]);
+    let ours_compressed =
+        sandbox.pack(args![hello, "--jdk", jdk.dir, "--add-modules", modules, "--compress", "-o", "small"]).runtime();
+    let expected = listing(&sandbox, &from_full.runtime(), &classes, &[]);
     for source in [
         jlink(&sandbox, jdk, &modules, &["--compress=1"]),
         jlink(&sandbox, jdk, &modules, &["--compress=2"]),
         ours_compressed,
     ] {
         let packed = sandbox.pack(args![hello, "--jdk", source, "--add-modules", "java.prefs"]);
-        assert_same(&listing(&sandbox, &packed.path.join("jre"), &classes, &[]), &expected);
+        assert_same(&listing(&sandbox, &packed.runtime(), &classes, &[]), &expected);
     }
 }
 
 #[test]
 fn a_module_that_the_jdk_lacks_is_an_error_only_if_it_is_surely_needed() {
     let sandbox = Sandbox::new();
-    let base_only = sandbox.pack([sandbox.hello(), "--ignore-user-options", "-o", "base"]).path.join("jre");
+    let base_only = sandbox.base_runtime();
     let pack = |jar: Jar, more: &[&str]| {
         sandbox.rpack().arg(jar.save(sandbox.path("app.jar"))).arg("--jdk").arg(&base_only).args(more).run()
     };
     pack(Jar::with_main("Naming"), &[]).fails(1, "of the module java.naming");
     pack(Jar::with_main("Hello"), &["--add-modules", "java.sql"]).fails(1, "has no module java.sql");
     pack(Jar::with_main("Hello").fixture("Naming").fixture("Printf"), &[])
-        .fails(0, "lacks modules that the app may need:\n  java.naming");
-    pack(Jar::with_main("Printf"), &[]).fails(0, "jdk.localedata");
+        .succeeds_saying("lacks modules that the app may need:\n  java.naming");
+    pack(Jar::with_main("Printf"), &[]).succeeds_saying("jdk.localedata");
 }
 
 #[test]
@@ -227,15 +226,11 @@ fn compress_gives_no_more_than_jlinks_smallest() {
     let sandbox = Sandbox::new();
     let jdk = Jdk::since(17).filter(|jdk| can_jlink(jdk)).last().unwrap();
     let packed =
-        sandbox.pack(args![sandbox.hello(), "--jdk", jdk.home, "--compress", "--add-modules", "java.sql,java.naming"]);
-    assert_eq!(sandbox.command(&packed.launcher).run().ok(), "Hello, world!\n");
+        sandbox.pack(args![sandbox.hello(), "--jdk", jdk.dir, "--compress", "--add-modules", "java.sql,java.naming"]);
+    sandbox.assert_says_hello(&packed.launcher);
     let best = if jdk.feature >= 21 { "--compress=zip-9" } else { "--compress=2" };
-    let theirs = jlink(
-        &sandbox,
-        jdk,
-        &packed.modules.join(","),
-        &[best, "--strip-java-debug-attributes", "--strip-native-commands"],
-    );
-    let (ours, theirs) = (size_of_folder(&packed.path.join("jre")), size_of_folder(&theirs));
-    assert!(ours <= theirs, "{ours} > {theirs}");
+    let smallest = [best, "--strip-java-debug-attributes", "--strip-native-commands"];
+    let their_size = size_of_folder(&jlink(&sandbox, jdk, &packed.modules.join(","), &smallest));
+    let our_size = size_of_folder(&packed.runtime());
+    assert!(our_size <= their_size, "{our_size} > {their_size}");
 }

@@ -15,8 +15,9 @@ mod project;
 
 #[cfg(target_os = "linux")]
 mod linux {
+    mod build_tools;
+    mod committed_launchers;
     mod download;
-    mod foreign;
     mod formats;
     mod graphical;
     mod images;
@@ -26,7 +27,6 @@ mod linux {
     mod nothing_lost;
     mod packages;
     mod real_apps;
-    mod recipes;
     mod runtime;
     mod single_file;
     mod startup_cache;

@@ -1,16 +1,16 @@
-//! The right modules, with no flags.
+//! An app gets the right modules, with no flags.
 
 mod bytecode;
 mod call_graph;
 mod dead_ends;
 mod outside_tools;
-mod reach;
+mod reasons;
+mod rule_table;
 
-use rpack::jdk::java_home::JavaHome;
-use rpack::modules::rules::RULES;
+use self::reasons::reasons;
+use crate::support::{Jar, Jdk, Runnable, Sandbox, args};
 
-use crate::support::{Jar, Jdk, Runnable, Sandbox, args, toolbox};
-
+/// These are main classes in `fixtures/Features.java`.
 const FEATURES: [&str; 17] = [
     "Printf",
     "Dates",
@@ -32,9 +32,9 @@ const FEATURES: [&str; 17] = [
 ];
 
 fn assert_as_on_full_jdk(sandbox: &Sandbox, jdk: &Jdk, jar: Jar) {
-    let jar = jar.entry("image.png", b"\x89PNG\r\n\x1a\n");
-    let (jar, german) = (jar.save(sandbox.path("app.jar")), "-Duser.language=de -Duser.country=DE");
-    let packed = sandbox.pack(args![jar, "--jdk", jdk.home]);
+    let jar = jar.entry("image.png", b"\x89PNG\r\n\x1a\n").save(sandbox.path("app.jar"));
+    let german = "-Duser.language=de -Duser.country=DE";
+    let packed = sandbox.pack(args![jar, "--jdk", jdk.dir]);
     let expected = sandbox.command(jdk.tool("java")).args(german.split(' ')).arg("-jar").arg(jar).run();
     assert_eq!(expected.status, 0, "{expected:#?}");
     assert_eq!(sandbox.command(packed.launcher).env("APP_OPTS", german).run(), expected);
@@ -64,63 +64,18 @@ fn newer_features_work_as_on_the_full_jdk() {
         let source = format!("class A {{ public static void main(String[] a) throws Exception {{ {statement}; }} }}");
         let classes = sandbox.compile(Jdk::newest(), &["--release", "17"], &[("A.java", &source)]);
         for jdk in Jdk::since(17) {
-            assert_as_on_full_jdk(&sandbox, jdk, Jar::default().attribute("Main-Class", "A").folder(&classes));
+            assert_as_on_full_jdk(&sandbox, jdk, Jar::of_classes("A", &classes));
         }
     }
-}
-
-#[test]
-fn every_provider_of_every_jdk_has_a_rule() {
-    let mut folders: Vec<_> = Jdk::since(11).map(|jdk| jdk.home.clone()).collect();
-    // Other platforms have providers of their own.
-    for entry in std::fs::read_dir(toolbox("jdks")).into_iter().flatten().map(Result::unwrap) {
-        let name = entry.file_name().into_string().unwrap();
-        if ["linux-arm64-", "macos-", "windows-"].iter().any(|platform| name.starts_with(platform)) {
-            folders.push(entry.path());
-        }
-    }
-    let mut providers = 0;
-    for folder in folders {
-        for (name, module) in rpack::jdk::Jdk::open(JavaHome::at(&folder).unwrap(), &[]).unwrap().modules {
-            for service in module.info.provides.iter().map(|provides| &provides.service) {
-                let covers = |rule: &rpack::modules::rules::Rule| {
-                    rule.modules.contains(&name.as_str())
-                        && rule.services.iter().any(|start| service.starts_with(start))
-                };
-                assert!(RULES.iter().any(covers), "{name} of {} provides {service}", folder.display());
-                providers += 1;
-            }
-        }
-    }
-    assert!(providers > 40);
-}
-
-/// Each module's reason, from `rpack inspect`.
-fn reasons(sandbox: &Sandbox, jar: Jar, options: &[&str]) -> std::collections::BTreeMap<String, String> {
-    let report =
-        sandbox.rpack().args(["inspect", "--json"]).arg(jar.save(sandbox.path("app.jar"))).args(options).run().ok();
-    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
-    let entry = |module: &serde_json::Value| {
-        (module["name"].as_str().unwrap().to_owned(), module["reason"].as_str().unwrap().to_owned())
-    };
-    report["modules"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .inspect(|module| assert!(module["bytes"].as_u64().unwrap() > 0))
-        .map(entry)
-        .collect()
 }
 
 #[test]
 fn every_way_of_naming_a_module_counts() {
     let sandbox = Sandbox::new();
     let hello = || Jar::with_main("Hello");
-    // Without the modules for outside tools, which would hide some of the cases.
-    let reasons = |sandbox: &Sandbox, jar, options: &[&str]| {
-        reasons(sandbox, jar, &[options, &["--ignore-user-options"]].concat())
-    };
-    assert_eq!(reasons(&sandbox, hello(), &[]).into_keys().collect::<Vec<_>>(), ["java.base"]);
+    // This leaves out the modules for outside tools, which would hide some of the cases.
+    let reasons = |jar, options: &[&str]| reasons(&sandbox, jar, &[options, &["--ignore-user-options"]].concat());
+    assert_eq!(reasons(hello(), &[]).into_keys().collect::<Vec<_>>(), ["java.base"]);
 
     let naming = Jar::default().fixture("Naming").bytes();
     let versioned = |release: u32| {
@@ -128,6 +83,7 @@ fn every_way_of_naming_a_module_counts() {
             .attribute("Multi-Release", "true")
             .entry(&format!("META-INF/versions/{release}/Naming.class"), Jar::class_bytes("Naming"))
     };
+    // Each case has the jar, the options, the module that they bring, and a part of its reason.
     let cases: [(Jar, &[&str], &str, &str); 11] = [
         (hello().entry("META-INF/services/java.sql.Driver", "my.Driver\n"), &[], "java.sql", "names java.sql.Driver"),
         (
@@ -152,11 +108,11 @@ fn every_way_of_naming_a_module_counts() {
         (Jar::with_main("Window"), &[], "jdk.accessibility", "screen readers"),
     ];
     for (jar, options, module, reason) in cases {
-        let reasons = reasons(&sandbox, jar, options);
+        let reasons = reasons(jar, options);
         assert!(reasons.get(module).is_some_and(|given| given.contains(reason)), "{module}: {reasons:#?}");
     }
-    assert!(!reasons(&sandbox, versioned(99), &[]).contains_key("java.naming"));
-    assert!(!reasons(&sandbox, Jar::with_main("OwnContent"), &[]).contains_key("java.desktop"));
+    assert!(!reasons(versioned(99), &[]).contains_key("java.naming"));
+    assert!(!reasons(Jar::with_main("OwnContent"), &[]).contains_key("java.desktop"));
 }
 
 #[test]
@@ -185,9 +141,10 @@ fn options_in_files_count_like_those_given_directly() {
     }
 
     let packed = sandbox.pack(["app.jar", "--jvm-option", "@${APPHOME}/lib/modules.args", "--include", "modules.args"]);
-    assert_eq!(sandbox.command(packed.launcher).run().ok(), "Hello, world!\n");
+    sandbox.assert_says_hello(packed.launcher);
     let missing = sandbox.rpack().args(["inspect", "app.jar", "--jvm-option", "@${APPHOME}/none"]).run();
-    assert!(missing.status == 0 && missing.stderr.contains("neither in the app nor on this machine"), "{missing:#?}");
+    assert!(missing.status == 0, "{missing:#?}");
+    assert!(missing.stderr.contains("neither in the app nor on this machine"), "{missing:#?}");
 }
 
 #[test]
@@ -198,7 +155,8 @@ fn the_user_can_add_and_drop_modules() {
         Jar::with_main("Printf"),
         &["--exclude-modules", "jdk.localedata", "--add-modules", "java.rmi"],
     );
-    assert!(!chosen.contains_key("jdk.localedata") && chosen["java.logging"] == "java.rmi requires it");
+    assert!(!chosen.contains_key("jdk.localedata"));
+    assert!(chosen["java.logging"] == "java.rmi requires it");
     sandbox
         .try_pack(["app.jar", "--add-modules", "java.sql", "--exclude-modules", "java.xml"])
         .fails(1, "java.xml cannot be excluded: java.sql requires it");
@@ -212,11 +170,12 @@ fn chosen_locales_keep_their_parents_and_no_others() {
     for jdk in Jdk::since(11) {
         let expected = sandbox.command(jdk.tool("java")).arg("-jar").arg(&jar).run().ok();
         let run_with = |locales: &str| {
-            sandbox.command(sandbox.pack(args![jar, "--jdk", jdk.home, "--locales", locales]).launcher).run().ok()
+            sandbox.command(sandbox.pack(args![jar, "--jdk", jdk.dir, "--locales", locales]).launcher).run().ok()
         };
         assert_eq!(run_with("de,fr-FR,pt_AO,en-GB"), expected);
         let without_french = run_with("en,de");
-        assert!(without_french.starts_with("Mittwoch") && !without_french.contains("mercredi"), "{without_french}");
+        assert!(without_french.starts_with("Mittwoch"), "{without_french}");
+        assert!(!without_french.contains("mercredi"), "{without_french}");
     }
     sandbox.try_pack(args![jar, "--locales", "german"]).fails(1, "no data for the locale `german`");
 }
@@ -235,14 +194,15 @@ fn a_modular_app_runs_with_plain_and_automatic_modules() {
     let sources =
         [("module-info.java", "module my.app { requires my.lib; requires java.prefs; }"), ("app/Main.java", main)];
     let classes = sandbox.compile(Jdk::newest(), &["--release", "11", "-p", "mods"], &sources);
-    Jar::default().attribute("Main-Class", "app.Main").folder(&classes).save(sandbox.path("mods/app.jar"));
+    Jar::of_classes("app.Main", &classes).save(sandbox.path("mods/app.jar"));
 
     for jdk in Jdk::since(11) {
-        let packed = sandbox.pack(args!["--module-path", "mods", "--module", "my.app", "--jdk", jdk.home]);
+        let packed = sandbox.pack(args!["--module-path", "mods", "--module", "my.app", "--jdk", jdk.dir]);
         assert!(packed.has("java.prefs"));
         assert_eq!(sandbox.command(packed.launcher).run().ok(), "module my.app 1\n");
     }
     // On the class path, the same descriptor is only a stray file.
     let packed = sandbox.pack(["mods/app.jar", "--module-path", "mods/my-lib-1.0.jar", "-o", "plain"]);
-    assert!(!packed.has("java.prefs") && sandbox.command(packed.launcher).run().ok().starts_with("unnamed module"));
+    assert!(!packed.has("java.prefs"));
+    assert!(sandbox.command(packed.launcher).run().ok().starts_with("unnamed module"));
 }

@@ -1,6 +1,6 @@
 //! `rpack.toml`, and finding the app in a folder.
 
-use crate::support::{Jar, Jdk, Runnable, Sandbox};
+use crate::support::{Jar, Jdk, Runnable, Sandbox, args, assert_snapshot};
 
 #[test]
 fn the_project_file_holds_the_options_and_the_command_line_wins() {
@@ -9,25 +9,34 @@ fn the_project_file_holds_the_options_and_the_command_line_wins() {
     sandbox.write("project/data.txt", "data");
     let host = std::env::consts::OS;
     let file = format!(
-        "\u{feff}jar = 'target/*-all.jar'\r\nname = 'tool'\r\ninclude = 'data.txt'\r\njvm-option = ['-Da=file']\r\narg = 'property'\r\n\
-         [[add-launcher]]\r\nname = 'second'\r\nmain-method = 'other'\r\narg = ['args']\r\n\
-         [target.{host}]\r\njvm-option = '-Db=target'\r\n[target.linux-arm64]\r\njvm-option = '-Db=other'"
+        "jar = 'target/*-all.jar'
+        name = 'tool'
+        include = 'data.txt'
+        jvm-option = ['-Da=file']
+        arg = 'property'
+        [[add-launcher]]
+        name = 'second'
+        main-method = 'other'
+        arg = ['args']
+        [target.{host}]
+        jvm-option = '-Db=target'
+        [target.linux-arm64]
+        jvm-option = '-Db=other'"
     );
-    sandbox.write("project/rpack.toml", file);
+    // An editor on Windows may add a byte order mark, and its own line ends.
+    sandbox.write("project/rpack.toml", format!("\u{feff}{}", file.replace('\n', "\r\n")));
 
     sandbox.rpack().current_dir(sandbox.path("project")).run().ok();
     assert_eq!(
-        sandbox.command(sandbox.path("project/dist/tool/tool")).args(["a", "b", "rpack.app.version"]).run().ok(),
+        sandbox.run(sandbox.path("project/dist/tool/tool"), ["a", "b", "rpack.app.version"]),
         "file\ntarget\n2.0\n"
     );
-    assert_eq!(sandbox.command(sandbox.path("project/dist/tool/second")).arg("x").run().ok(), "other\nx\n");
+    assert_eq!(sandbox.run(sandbox.path("project/dist/tool/second"), ["x"]), "other\nx\n");
 
     let packed = sandbox.pack(["project/rpack.toml", "--jvm-option", "-Da=flag", "--name", "renamed"]);
-    assert_eq!(
-        (&packed.path, sandbox.read(packed.path.join("lib/data.txt"))),
-        (&sandbox.path("project/dist/renamed"), "data".into())
-    );
-    assert_eq!(sandbox.command(packed.launcher).args(["a", "b"]).run().ok(), "flag\ntarget\n");
+    assert_eq!(packed.path, sandbox.path("project/dist/renamed"));
+    assert_eq!(sandbox.read(packed.path.join("lib/data.txt")), "data");
+    assert_eq!(sandbox.run(packed.launcher, ["a", "b"]), "flag\ntarget\n");
 }
 
 #[test]
@@ -46,11 +55,12 @@ fn a_mistake_in_the_project_file_is_shown_with_its_line() {
         "target = ['linux-x64']\n[target.linux]\ngui = true",
         "jar = 'target/*.jar'",
     ];
-    let describe = |text: &&str| {
+    let mut messages = String::new();
+    for text in files {
         sandbox.write("rpack.toml", text);
-        format!("{}\n", sandbox.rpack().run().stderr)
-    };
-    sandbox.assert_snapshot("project_file_mistakes", &files.iter().map(describe).collect::<String>());
+        messages += &format!("{}\n", sandbox.rpack().run().stderr);
+    }
+    assert_snapshot(&sandbox, "project_file_mistakes", &messages);
 }
 
 #[test]
@@ -60,8 +70,8 @@ fn init_writes_a_file_that_packs_the_project() {
         Jar::with_main("Hello").save(sandbox.path("target").join(name));
     }
     sandbox.try_pack(["init"]).ok();
-    sandbox.assert_snapshot("starter_project_file", &sandbox.read("rpack.toml"));
-    assert_eq!(sandbox.command(sandbox.pack([""; 0]).launcher).run().ok(), "Hello, world!\n");
+    assert_snapshot(&sandbox, "starter_project_file", &sandbox.read("rpack.toml"));
+    sandbox.assert_says_hello(&sandbox.outputs_of(&mut sandbox.rpack())[0].launcher);
     sandbox.try_pack(["init"]).fails(1, "there is a rpack.toml here already");
 }
 
@@ -69,16 +79,11 @@ fn init_writes_a_file_that_packs_the_project() {
 fn the_app_is_found_in_a_folder() {
     let sandbox = Sandbox::new();
     let which = |text: &str| Jar::default().entry("which", text);
-    let found = |folder: &str| sandbox.command(sandbox.pack([folder]).launcher).args(["resources", "which"]).run().ok();
+    let found = |folder: &str| sandbox.run(sandbox.pack([folder]).launcher, ["resources", "which"]);
 
-    which("thin")
-        .attribute("Main-Class", "Probe")
-        .fixture("Probe")
-        .save(sandbox.path("gradle/app/build/libs/app-1.0.jar"));
-    which("fat")
-        .attribute("Main-Class", "Probe")
-        .fixture("Probe")
-        .save(sandbox.path("gradle/app/build/libs/app-1.0-all.jar"));
+    for (text, name) in [("thin", "app-1.0.jar"), ("fat", "app-1.0-all.jar")] {
+        Jar::with_main("Probe").entry("which", text).save(sandbox.path("gradle/app/build/libs").join(name));
+    }
     assert_eq!(found("gradle"), "fat\n");
 
     which("own").fixture("Probe").save(sandbox.path("unpacked/lib/core-1.0.jar"));
@@ -89,15 +94,12 @@ fn the_app_is_found_in_a_folder() {
         &[("Start.java", "class Start extends Probe {}")],
     );
     which("start").folder(&classes).save(sandbox.path("unpacked/lib/unpacked-1.0.jar"));
-    sandbox.try_pack(["unpacked", "--main-class", "Start"]).fails(0, "found the app in");
-    assert_eq!(
-        sandbox.command(sandbox.path("dist/unpacked/unpacked")).args(["resources", "which"]).run().ok(),
-        "start\nown\nlibrary\n"
-    );
+    sandbox.try_pack(["unpacked", "--main-class", "Start"]).succeeds_saying("found the app in");
+    assert_eq!(sandbox.run(sandbox.path("dist/unpacked/unpacked"), ["resources", "which"]), "start\nown\nlibrary\n");
 
-    ["a.jar", "b.jar"]
-        .iter()
-        .for_each(|name| drop(Jar::with_main("Hello").save(sandbox.path("two/target").join(name))));
+    for name in ["a.jar", "b.jar"] {
+        Jar::with_main("Hello").save(sandbox.path("two/target").join(name));
+    }
     sandbox.try_pack(["two"]).fails(1, "two holds several apps:");
     sandbox.write("unbuilt/pom.xml", "");
     sandbox.try_pack(["unbuilt"]).fails(1, "mvn package");
@@ -109,7 +111,7 @@ fn a_project_file_is_found_in_any_letter_case() {
     sandbox.hello();
     sandbox.write("rpack.TOML", "jar = 'hello.jar'\nname = 'tool'");
     for args in [&["rpack.TOML"][..], &["."], &[]] {
-        assert!(sandbox.try_pack(["inspect"].iter().chain(args)).ok().starts_with("tool "), "{args:?}");
+        assert!(sandbox.try_pack(args!["inspect", args]).ok().starts_with("tool "), "{args:?}");
     }
     sandbox.try_pack(["init"]).fails(1, "here already");
 }
@@ -121,7 +123,7 @@ fn a_project_file_with_no_jar_takes_the_app_from_the_command_line() {
     Jar::default().fixture("Hello").save(sandbox.path("out/far/away/greeter.jar"));
     Jar::default().entry("a", "a").save(sandbox.path("out/far/away/extra.jar"));
     let packed = sandbox.pack(["--class-path", "out/far/away/*", "--main-class", "Hello"]);
-    assert_eq!(sandbox.command(packed.launcher).run().ok(), "Hello, world!\n");
+    sandbox.assert_says_hello(packed.launcher);
     let name_of = |args: &str| {
         let inspected = sandbox.rpack().arg("inspect").args(args.split(' ')).run().ok();
         inspected.split(' ').next().unwrap().to_owned()
@@ -159,10 +161,10 @@ fn only_paths_are_taken_from_the_project_files_folder() {
 fn a_jdk_for_another_platform_is_refused_in_a_targets_own_options() {
     let sandbox = Sandbox::new();
     let (os, target) = if cfg!(windows) { ("linux", "linux-x64") } else { ("windows", "windows-x64") };
-    let home = Jdk::newest().home.display();
+    let jdk_dir = Jdk::newest().dir.display();
     let options = [sandbox.hello(), "--offline", "--target", target];
-    let run = sandbox.rpack().args(options).args(["--target-option", &format!("{os}:jdk={home}")]).run();
+    let run = sandbox.rpack().args(options).args(["--target-option", &format!("{os}:jdk={jdk_dir}")]).run();
     run.fails(2, &format!(", not for {os}\n"));
-    sandbox.write("rpack.toml", format!("[target.{target}]\njdk = '{home}'"));
+    sandbox.write("rpack.toml", format!("[target.{target}]\njdk = '{jdk_dir}'"));
     sandbox.try_pack(options).fails(2, &format!(", not for {target}\n"));
 }

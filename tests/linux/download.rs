@@ -1,4 +1,4 @@
-//! Getting a JDK, from a loopback server that follows the Adoptium API.
+//! rpack gets a JDK from a loopback server that follows the Adoptium API.
 
 mod proxies;
 
@@ -8,17 +8,17 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use crate::support::background::Background;
 use crate::support::http::{HttpServer, Reply, Request};
-use crate::support::servers::Background;
-use crate::support::{Run, Runnable, Sandbox, args, sha256};
+use crate::support::{Jar, Run, Runnable, Sandbox, args, sha256};
 
-/// A version that no machine has installed.
+/// This is a version that no machine has installed.
 const VERSION: &str = "99.0.1";
 
-/// A real runtime, whose `release` file claims [`VERSION`].
+/// This holds a real runtime, whose `release` file claims [`VERSION`].
 static ARCHIVE: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let sandbox = Sandbox::new();
-    let runtime = sandbox.pack([sandbox.hello(), "--ignore-user-options"]).path.join("jre");
+    let runtime = sandbox.base_runtime();
     sandbox.write(runtime.join("release"), format!("JAVA_VERSION=\"{VERSION}\"\n"));
     std::os::unix::fs::symlink("icu.md", runtime.join("legal/java.base/linked.md")).unwrap();
     archive(|tar| tar.append_dir_all("jdk-99.0.1+9", runtime).unwrap())
@@ -33,7 +33,7 @@ fn archive(fill: impl FnOnce(&mut tar::Builder<flate2::write::GzEncoder<Vec<u8>>
 
 static CHECKSUM: LazyLock<String> = LazyLock::new(|| sha256(&ARCHIVE));
 
-/// A release as the API lists it, with its archive below the URL `files`.
+/// Describes a release as the API lists it, with its archive below the URL `files`.
 fn release(version: &str, files: &str) -> Value {
     let package = json!({ "link": format!("{files}/{version}.tar.gz"), "checksum": *CHECKSUM, "size": ARCHIVE.len() });
     json!({
@@ -47,12 +47,12 @@ fn is_list_of_releases(request: &Request) -> bool {
     path.starts_with("/v3/assets/feature_releases/99/ga?os=linux&architecture=") && path.ends_with("&page=0")
 }
 
-/// `download` gets the number of the attempt, from 0.
+/// Starts a server with two releases. `download` answers for their archives, and gets the attempt's number, from 0.
 fn adoptium(download: impl Fn(usize) -> Reply + Send + 'static) -> HttpServer {
     adoptium_with_ranges(move |attempt, _| download(attempt))
 }
 
-/// `download` also gets the first byte that is asked for.
+/// As [`adoptium`], but `download` also gets the first byte that is asked for.
 fn adoptium_with_ranges(download: impl Fn(usize, usize) -> Reply + Send + 'static) -> HttpServer {
     let attempts = AtomicUsize::new(0);
     LazyLock::force(&CHECKSUM);
@@ -125,11 +125,14 @@ fn a_busy_server_gets_the_time_that_it_asks_for() {
 fn a_release_with_no_checksum_is_passed_over() {
     let server = HttpServer::start(|url, request| {
         let files = format!("{url}/files");
-        let mut releases = ["99.0.4", "99.0.3", "99.0.2", VERSION].map(|version| release(version, &files));
-        releases[0]["version_data"] = Value::Null;
-        releases[1]["binaries"][0]["package"]["checksum"] = Value::Null;
-        releases[3]["binaries"][0]["package"]["checksum"] = Value::Null;
-        releases[3]["binaries"][0]["package"]["checksum_link"] = format!("{url}/sum.txt").into();
+        let mut unreadable = release("99.0.4", &files);
+        unreadable["version_data"] = Value::Null;
+        let mut without_checksum = release("99.0.3", &files);
+        without_checksum["binaries"][0]["package"]["checksum"] = Value::Null;
+        let mut with_checksum_link = release(VERSION, &files);
+        with_checksum_link["binaries"][0]["package"]["checksum"] = Value::Null;
+        with_checksum_link["binaries"][0]["package"]["checksum_link"] = format!("{url}/sum.txt").into();
+        let releases = [unreadable, without_checksum, release("99.0.2", &files), with_checksum_link];
         match request.path() {
             _ if is_list_of_releases(request) => Reply::with(200, json!(releases).to_string()),
             "/sum.txt" => Reply::with(200, format!("{}  jdk.tar.gz\n", *CHECKSUM)),
@@ -170,29 +173,32 @@ fn a_mirror_serves_the_archive_too_and_github_is_never_asked() {
 
 #[test]
 fn parallel_runs_share_one_download() {
-    let (sandbox, server) = (Sandbox::new(), adoptium(|_| Reply::with(200, ARCHIVE.clone())));
+    let sandbox = Sandbox::new();
+    let server = adoptium(|_| Reply::with(200, ARCHIVE.clone()));
     let jar = sandbox.hello();
     let start = |output| {
         Background::start(sandbox.rpack().args([jar, "--jdk", VERSION, "--jdk-mirror", &server.url, "-o", output]))
     };
-    ["a", "b", "c"].map(start).iter_mut().for_each(|run| drop(run.finish().ok()));
-    assert_eq!((server.count("/files/99.0.1"), server.count("/files/")), (1, 1));
+    for mut run in ["a", "b", "c"].map(start) {
+        run.finish().ok();
+    }
+    assert_eq!(server.count("/files/99.0.1"), 1);
+    assert_eq!(server.count("/files/"), 1);
 
     let packed = sandbox.pack(["hello.jar", "--jdk", "99", "--offline", "--startup-cache", "off"]);
-    assert_eq!(
-        (packed.java.as_str(), sandbox.command(packed.launcher).run().ok().as_str()),
-        (VERSION, "Hello, world!\n")
-    );
+    assert_eq!(packed.java, VERSION);
+    sandbox.assert_says_hello(&packed.launcher);
     assert!(packed.path.join("jre/legal/java.base/linked.md").is_file());
 }
 
 #[test]
 fn the_latest_lts_is_the_default_and_a_proxy_is_honoured() {
-    let (sandbox, server) = (Sandbox::new(), adoptium(|_| Reply::with(200, ARCHIVE.clone())));
-    let class = crate::support::Jar::class_bytes_for_java("Hello", 98);
-    crate::support::Jar::with_main("Hello").entry("Hello.class", class).save(sandbox.path("new.jar"));
+    let sandbox = Sandbox::new();
+    let server = adoptium(|_| Reply::with(200, ARCHIVE.clone()));
+    let class = Jar::class_bytes_for_java("Hello", 98);
+    Jar::with_main("Hello").entry("Hello.class", class).save(sandbox.path("new.jar"));
     // Nothing listens at the mirror's own address.
-    sandbox.rpack().arg("new.jar").env("HTTP_PROXY", &server.url).run().fails(0, "downloading Temurin 99.0.2");
+    sandbox.rpack().arg("new.jar").env("HTTP_PROXY", &server.url).run().succeeds_saying("downloading Temurin 99.0.2");
     assert_eq!(server.count("available_releases"), 1);
 }
 
@@ -221,6 +227,7 @@ fn an_archive_serves_as_a_jdk_and_writes_nothing_outside_its_folder() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.pack(args![sandbox.hello(), "--jdk", sandbox.write("jdk.tar.gz", &*ARCHIVE)]).java, VERSION);
 
+    // Each archive has a link to the sandbox, and then an empty file of this name.
     let with_file = |name: &str| {
         archive(|tar| {
             let mut header = tar::Header::new_gnu();

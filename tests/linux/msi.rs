@@ -1,90 +1,60 @@
-//! The Windows installer, under Wine and by its tables.
+//! Tests the Windows installer, under Wine and by its tables.
 
+mod machine;
 mod tables;
 mod upgrades;
 
-use std::process::Command;
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use crate::support::servers::Wine;
-use crate::support::{Jdk, Packed, Runnable, Sandbox, files_in, fingerprints, write_icon};
+use self::machine::Windows;
+use crate::support::wine::pack_for_windows;
+use crate::support::{Packed, Sandbox, args, files_in, fingerprints, write_icon};
 
-fn pack_with(sandbox: &Sandbox, rpack: &mut Command) -> Vec<Packed> {
-    sandbox.outputs_of(rpack.arg("--jdk").arg(Jdk::named("windows-x64", 21).home))
+const NAME: &str = "Ünï [Probe] & $x";
+
+/// Packs the app as an msi and as a folder, in that order.
+fn pack(sandbox: &Sandbox, version: &str) -> [Packed; 2] {
+    write_icon(&sandbox.path("icon.png"));
+    let about = ["--name", NAME, "--app-version", version, "--icon", "icon.png"];
+    let opens = ["--file-association", "note::#1 [note]", "--url-scheme", "probe"];
+    pack_for_windows(sandbox, args![sandbox.probe(), "--format", "msi,dir", about, opens]).try_into().unwrap()
 }
 
-fn pack(sandbox: &Sandbox, options: &[&str]) -> Vec<Packed> {
-    pack_with(sandbox, sandbox.rpack().args(options))
+fn hashes(folder: &Path) -> BTreeMap<String, String> {
+    fingerprints(folder).into_iter().map(|(file, fingerprint)| (file, fingerprint.sha256)).collect()
+}
+
+fn count_shortcuts(windows: &Windows) -> usize {
+    let files = files_in(&windows.wine.profile("AppData/Roaming"));
+    files.iter().filter(|file| file.ends_with(&format!("{NAME}.lnk"))).count()
 }
 
 #[test]
 #[ignore = "needs Wine and msitools: run scripts/test"]
 fn an_msi_installs_upgrades_and_is_removed() {
-    let (sandbox, wine) = (Sandbox::new(), Wine::start());
-    let name = "Ünï [Probe] & $x";
-    write_icon(&sandbox.path("icon.png"));
-    let build = |version: &str| {
-        let options = [
-            "--name",
-            name,
-            "--app-version",
-            version,
-            "--icon",
-            "icon.png",
-            "--file-association",
-            "note::#1 [note]",
-            "--url-scheme",
-            "probe",
-        ];
-        pack(&sandbox, &[&[sandbox.probe(), "--format", "msi,dir"][..], &options].concat())
-    };
-    let msiexec = |action: &str, msi: &Packed| {
-        wine.command(&sandbox, "msiexec").args([action, &Wine::path(&msi.path), "/qn"]).run()
-    };
-    let registry =
-        |key: &str| wine.command(&sandbox, "reg").args(["query", &format!("HKCU\\{key}"), "/s"]).run().stdout;
-    let home = wine.profile(&format!("AppData/Local/Programs/{name}"));
-    let shortcuts = || {
-        files_in(&wine.profile("AppData/Roaming"))
-            .into_iter()
-            .filter(|file| file.ends_with(&format!("{name}.lnk")))
-            .count()
-    };
+    let windows = Windows::start();
+    let sandbox = &windows.sandbox;
+    let app_home = windows.app_home(NAME);
 
-    let old = build("0.9.0-SNAPSHOT");
-    assert!(
-        sandbox
-            .command("msiinfo")
-            .arg("export")
-            .arg(&old[0].path)
-            .arg("Property")
-            .run()
-            .ok()
-            .contains(&format!("ProductName\t{name}\n"))
-    );
-    msiexec("/i", &old[0]).ok();
-    let hashes = |folder| {
-        fingerprints(folder)
-            .into_iter()
-            .map(|(file, print)| (file, print[print.len() - 64..].to_owned()))
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(hashes(&home), hashes(&old[1].path));
-    assert!(shortcuts() == 1 && registry("Environment").contains("[Probe] & $x"));
-    assert!(
-        registry("Software\\Classes\\uni-probe-x.note").contains("#1 [note]")
-            && registry("Software\\Classes\\probe").contains(".exe\" \"%1\"")
-    );
+    let [old, old_folder] = pack(sandbox, "0.9.0-SNAPSHOT");
+    let properties = sandbox.run("msiinfo", args!["export", old.path, "Property"]);
+    assert!(properties.contains(&format!("ProductName\t{NAME}\n")));
+    windows.install(&old.path).ok();
+    assert_eq!(hashes(&app_home), hashes(&old_folder.path));
+    assert_eq!(count_shortcuts(&windows), 1);
+    assert!(windows.registry("Environment").contains("[Probe] & $x"));
+    assert!(windows.class("uni-probe-x.note").contains("#1 [note]"));
+    assert!(windows.class("probe").contains(".exe\" \"%1\""));
 
-    sandbox.write(home.join(format!("{name}.vmoptions")), "-Dmine=kept");
-    let new = build("0.9.0");
-    msiexec("/i", &new[0]).ok();
-    assert_eq!(
-        wine.command(&sandbox, home.join(format!("{name}.exe")))
-            .args(["property", "rpack.app.version", "mine"])
-            .run()
-            .ok(),
-        "0.9.0\nkept\n"
-    );
-    msiexec("/x", &new[0]).ok();
-    assert!(!home.exists() && shortcuts() == 0 && !registry("Environment").contains("Probe"), "{:?}", files_in(&home));
+    sandbox.write(app_home.join(format!("{NAME}.vmoptions")), "-Dmine=kept");
+    let [new, _] = pack(sandbox, "0.9.0");
+    windows.install(&new.path).ok();
+    let launcher = app_home.join(format!("{NAME}.exe"));
+    assert_eq!(windows.run(launcher, &["property", "rpack.app.version", "mine"]).ok(), "0.9.0\nkept\n");
+
+    windows.uninstall(&new.path).ok();
+    assert!(!app_home.exists(), "{:?}", files_in(&app_home));
+    assert_eq!(count_shortcuts(&windows), 0);
+    assert!(!windows.registry("Environment").contains("Probe"));
 }

@@ -6,28 +6,22 @@ mod secrets;
 use std::fs;
 use std::time::Duration;
 
-use crate::support::servers::Background;
-use crate::support::{Jar, Runnable, Sandbox, args, fingerprints};
-
-fn assert_runs(sandbox: &Sandbox) {
-    assert_eq!(sandbox.command(sandbox.path("dist/hello/hello")).run().ok(), "Hello, world!\n");
-}
+use crate::support::background::Background;
+use crate::support::{Jar, RPACK, Runnable, Sandbox, args, fingerprints};
 
 #[test]
 fn a_kill_at_any_moment_leaves_a_working_app() {
     let sandbox = Sandbox::new();
     let started = std::time::Instant::now();
     sandbox.pack([sandbox.hello()]);
-    let whole = started.elapsed();
+    let time_of_a_pack = started.elapsed();
     for step in 0..16 {
-        let rpack = Background::start(sandbox.rpack().args([
-            "hello.jar",
-            "--add-modules",
-            ["java.base", "java.compiler"][step % 2],
-        ]));
-        std::thread::sleep(whole.mul_f64(step as f64 / 12.0) + Duration::from_millis(2));
+        // The module changes each time, so that no run can reuse the runtime.
+        let module = if step % 2 == 0 { "java.base" } else { "java.compiler" };
+        let rpack = Background::start(sandbox.rpack().args(["hello.jar", "--add-modules", module]));
+        std::thread::sleep(time_of_a_pack * step / 12 + Duration::from_millis(2));
         drop(rpack);
-        assert_runs(&sandbox);
+        sandbox.assert_says_hello("dist/hello/hello");
     }
     sandbox.pack(["hello.jar"]);
     assert_eq!(sandbox.names_in("dist"), ["hello"]);
@@ -40,7 +34,7 @@ fn an_app_that_a_killed_run_had_moved_aside_is_put_back() {
     fs::create_dir_all(sandbox.path("dist/.rpack-staging/replaced")).unwrap();
     fs::rename(sandbox.path("dist/hello"), sandbox.path("dist/.rpack-staging/replaced/hello")).unwrap();
     sandbox.pack(["hello.jar", "--name", "other"]);
-    assert_runs(&sandbox);
+    sandbox.assert_says_hello("dist/hello/hello");
 }
 
 #[test]
@@ -48,11 +42,11 @@ fn an_app_that_a_killed_run_had_moved_aside_is_put_back() {
 fn a_full_disk_leaves_the_old_app() {
     let sandbox = Sandbox::new();
     fs::create_dir(sandbox.path("dist")).unwrap();
-    let script = "mount -t tmpfs -o size=70m none dist && \"$0\" -q hello.jar && ! \"$0\" -q hello.jar --add-modules java.desktop && ls -A dist && dist/hello/hello";
+    let script = r#"mount -t tmpfs -o size=70m none dist && "$0" -q hello.jar \
+        && ! "$0" -q hello.jar --add-modules java.desktop && ls -A dist && dist/hello/hello"#;
     sandbox.hello();
-    let run =
-        sandbox.command("unshare").args(["--mount", "sh", "-c", script, env!("CARGO_BIN_EXE_rpack-under-test")]).run();
-    run.fails(0, "hint: free some space");
+    let run = sandbox.command("unshare").args(["--mount", "sh", "-c", script, RPACK]).run();
+    run.succeeds_saying("hint: free some space");
     assert_eq!(run.stdout, "hello\nHello, world!\n");
 }
 
@@ -65,7 +59,7 @@ fn runs_into_one_folder_take_turns() {
         run.finish().ok();
     }
     assert_eq!(sandbox.names_in("dist"), ["hello"]);
-    assert_runs(&sandbox);
+    sandbox.assert_says_hello("dist/hello/hello");
 }
 
 #[test]
@@ -87,7 +81,7 @@ fn a_running_app_survives_a_repack() {
     Jar::with_main("Hello").save(sandbox.path("probe.jar"));
     sandbox.pack(["probe.jar"]);
     assert_eq!(app.finish().ok(), "ready\n1,5\nhook\n");
-    assert_eq!(sandbox.command(&packed.launcher).run().ok(), "Hello, world!\n");
+    sandbox.assert_says_hello(&packed.launcher);
 }
 
 #[test]
@@ -99,13 +93,15 @@ fn what_people_added_or_edited_is_kept() {
         sandbox.write(app.join(file), "# mine");
     }
     fs::create_dir(app.join("empty")).unwrap();
-    sandbox.try_pack(["hello.jar"]).fails(0, "it is saved as dist/hello.edited-1/jre/conf/net.properties");
+    sandbox.try_pack(["hello.jar"]).succeeds_saying("it is saved as dist/hello.edited-1/jre/conf/net.properties");
     for file in ["hello/hello.vmoptions", "hello/data/saved.txt", "hello.edited-1/jre/conf/net.properties"] {
         assert_eq!(sandbox.read(format!("dist/{file}")), "# mine");
     }
-    assert!(app.join("empty").is_dir() && fingerprints(&app)["jre/lib/modules"] == fresh["jre/lib/modules"]);
+    assert!(app.join("empty").is_dir());
+    assert!(fingerprints(&app)["jre/lib/modules"] == fresh["jre/lib/modules"]);
     sandbox.pack(["hello.jar"]);
-    assert_eq!((sandbox.read("dist/hello/hello.vmoptions"), sandbox.names_in("dist").len()), ("# mine".into(), 2));
+    assert_eq!(sandbox.read("dist/hello/hello.vmoptions"), "# mine");
+    assert_eq!(sandbox.names_in("dist").len(), 2);
 
     let zip = sandbox.pack(["hello.jar", "--format", "zip"]).path;
     sandbox.write(&zip, "mine");
@@ -131,7 +127,11 @@ fn a_repack_gives_what_a_fresh_pack_gives() {
 fn edited_configuration_stays_in_place_on_a_repack() {
     let sandbox = Sandbox::new();
     let files = ["conf/edited.xml", "conf/untouched.xml", "app.ini", "page.html"];
-    let release = |text: &str| files.iter().for_each(|file| drop(sandbox.write(format!("site/{file}"), text)));
+    let release = |text: &str| {
+        for file in files {
+            sandbox.write(format!("site/{file}"), text);
+        }
+    };
     release("first");
     let options = [sandbox.hello(), "--include", "site=."];
     sandbox.released_rpack().args(options).run().ok();
@@ -140,8 +140,8 @@ fn edited_configuration_stays_in_place_on_a_repack() {
     }
 
     release("second");
-    let run = sandbox.try_pack(options.into_iter().chain(["--config", "app.ini"]));
-    run.fails(0, "warning: kept the edited dist/hello/conf/edited.xml, so it lacks what is new in");
+    let run = sandbox.try_pack(args![options, "--config", "app.ini"]);
+    run.succeeds_saying("warning: kept the edited dist/hello/conf/edited.xml, so it lacks what is new in");
     assert_eq!(files.map(|file| sandbox.read(format!("dist/hello/{file}"))), ["mine", "second", "mine", "second"]);
     assert_eq!(sandbox.names_in("dist/hello.edited-1"), ["page.html"]);
     sandbox.try_pack(["hello.jar", "--format", "zip", "--config", "typo.ini"]).fails(2, "names nothing in the app");

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use object::{Object, ObjectSection};
 
-use crate::support::{Runnable, Sandbox};
+use crate::support::{Sandbox, project};
 
 /// Packing changes some of a launcher's data, and none of its machine code.
 fn machine_code(program: &Path) -> Vec<u8> {
@@ -18,7 +18,7 @@ fn machine_code(program: &Path) -> Vec<u8> {
 fn assert_app_starts_with(sandbox: &Sandbox, expected_launcher: &Path) {
     let launcher = sandbox.pack([sandbox.hello()]).launcher;
     assert!(machine_code(&launcher) == machine_code(expected_launcher), "it is not {}", expected_launcher.display());
-    assert_eq!(sandbox.command(launcher).run().ok(), "Hello, world!\n");
+    sandbox.assert_says_hello(launcher);
 }
 
 #[test]
@@ -29,6 +29,6 @@ fn apps_get_the_launcher_that_cargo_has_just_built() {
 #[test]
 fn a_test_can_ask_for_the_committed_launcher() {
     let target = if cfg!(target_arch = "aarch64") { "linux-arm64" } else { "linux-x64" };
-    let committed = Path::new(env!("CARGO_MANIFEST_DIR")).join("packager/launchers").join(target);
+    let committed = project("packager/launchers").join(target);
     assert_app_starts_with(&Sandbox::with_committed_launcher(), &committed);
 }

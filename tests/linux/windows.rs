@@ -1,62 +1,39 @@
-//! Windows apps, under Wine.
+//! Runs Windows apps under Wine.
+
+mod as_host;
+mod programs;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-use object::Object;
-
-use super::graphical::SWING_SET;
-use super::real_apps;
 use crate::launcher::assert_same_behaviour;
-use crate::support::servers::{Background, Wine};
-use crate::support::{Jar, Jdk, Packed, Runnable, Sandbox, args, contains, files_in, toolbox, wait_until, write_icon};
-
-/// The Windows JDKs that the Wine at hand can run, oldest first. `scripts/test` names them.
-fn jdks() -> Vec<Jdk> {
-    let releases = std::env::var("RPACK_TEST_WINDOWS_JAVA").unwrap_or("17,21".into());
-    releases.split(',').map(|feature| Jdk::named("windows-x64", feature.parse().unwrap())).collect()
-}
-
-fn jdk() -> Jdk {
-    jdks().pop().unwrap()
-}
-
-/// `scripts/test` builds rpack.exe there, and the programs of `fixtures/windows_helpers.c`.
-fn helper(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("target/cross/x86_64-pc-windows-gnu/cross").join(name)
-}
-
-/// Wine 10 now and then gives Linux a wrong status for a process with several threads, `java.exe` included.
-/// Another Windows process always gets the right one.
-fn relayed(wine: &Wine, sandbox: &Sandbox, program: &Path) -> Command {
-    let mut command = wine.command(sandbox, helper("helper.exe"));
-    command.args(["relay", &Wine::path(program)]);
-    command
-}
-
-pub fn pack(sandbox: &Sandbox, options: &[&str]) -> Vec<Packed> {
-    sandbox.pack_all(args!["--jdk", jdk().home].into_iter().chain(options.iter().map(Into::into)))
-}
+use crate::support::background::Background;
+use crate::support::real_apps::{SWING_SET, assert_wiremock_answers, closure_compiler, html_checker};
+use crate::support::startup_cache::LOG_CLASSES;
+use crate::support::wine::{Wine, built_for_wine, pack_for_windows, windows_jdk, windows_jdks};
+use crate::support::{HELLO, Jar, Jdk, Packed, Runnable, Sandbox, args, contains, files_in, toolbox, wait_until};
 
 #[test]
 #[ignore = "needs Wine: run scripts/test"]
 fn the_app_behaves_as_under_java_exe() {
-    let (sandbox, wine) = (Sandbox::new(), Wine::start());
-    let packed = &pack(&sandbox, &[sandbox.probe()])[0];
+    let sandbox = Sandbox::new();
+    let wine = Wine::start();
+    let packed = &pack_for_windows(&sandbox, [sandbox.probe()])[0];
     let java = || {
-        let mut command = relayed(&wine, &sandbox, &jdk().tool("java.exe"));
+        let mut command = wine.relayed(&sandbox, &windows_jdk().tool("java.exe"));
         command.args(["-jar", &Wine::path(&packed.path.join("lib/probe.jar"))]);
         command
     };
-    ["a.txt", "b.txt"].iter().for_each(|name| drop(sandbox.write(name, "")));
+    sandbox.write("a.txt", "");
+    sandbox.write("b.txt", "");
     let long = "x".repeat(20_000);
     let cases: [&[&str]; 3] = [
         &["args", "*.txt", "no*match", "quoted *.txt", &long],
         &["property", "sun.java.command"],
         &["child", "cmd", "/c", "exit 3"],
     ];
-    assert_same_behaviour(java, || relayed(&wine, &sandbox, &packed.launcher), &cases);
+    assert_same_behaviour(java, || wine.relayed(&sandbox, &packed.launcher), &cases);
 
     let mut app = Background::start(wine.command(&sandbox, &packed.launcher).arg("wait"));
     app.line();
@@ -67,62 +44,60 @@ fn the_app_behaves_as_under_java_exe() {
 #[test]
 #[ignore = "needs Wine: run scripts/test"]
 fn text_is_read_and_written_as_under_java_exe_from_any_folder() {
-    let (sandbox, wine) = (Sandbox::new(), Wine::start());
+    let sandbox = Sandbox::new();
+    let wine = Wine::start();
     sandbox.write("legacy.txt", b"\xe9");
     let text = |command: &mut Command| {
         command.args(["text", "legacy.txt"]).output().unwrap().stdout.escape_ascii().to_string()
     };
-    for jdk in jdks() {
+    for jdk in windows_jdks() {
         let expected = text(wine.command(&sandbox, jdk.tool("java.exe")).args(["-jar", sandbox.probe()]));
         assert!(expected.ends_with(r"Cp1252\r\n\xe9\r\n"), "{expected}");
-        let mut home = sandbox.pack(args!["probe.jar", "--jdk", jdk.home]).path;
+        let mut app_home = sandbox.pack(args!["probe.jar", "--jdk", jdk.dir]).path;
         for folder in ["José", "中文 ığ 😀"].map(|name| sandbox.path(format!("{name} {}", jdk.feature))) {
-            fs::rename(&home, &folder).unwrap();
-            home = folder;
-            let app = || relayed(&wine, &sandbox, &home.join("probe.exe"));
-            assert_eq!(text(&mut app()), expected, "{}", home.display());
+            fs::rename(&app_home, &folder).unwrap();
+            app_home = folder;
+            let app = || wine.relayed(&sandbox, &app_home.join("probe.exe"));
+            assert_eq!(text(&mut app()), expected, "{}", app_home.display());
             assert_eq!(app().args(["args", "中ı😀"]).run().ok(), "<4e2d><131><d83d><de00>\n");
             assert_eq!(app().args(["exit", "42"]).run().status, 42);
             assert!(!app().arg("env").run().ok().contains("_RPACK"));
         }
     }
-    let with_option = &pack(&sandbox, &["probe.jar", "--gui", "--jvm-option", "-Dname=中"])[0];
-    assert_eq!(relayed(&wine, &sandbox, &with_option.launcher).args(["property", "name"]).run().ok(), "<4e2d>\n");
+    let with_option = &pack_for_windows(&sandbox, ["probe.jar", "--gui", "--jvm-option", "-Dname=中"])[0];
+    assert_eq!(wine.relayed(&sandbox, &with_option.launcher).args(["property", "name"]).run().ok(), "<4e2d>\n");
 }
 
 #[test]
 #[ignore = "needs Wine 10, since Wine 8 starts no program from a share: run scripts/test"]
 fn only_in_sid_an_app_on_a_share_gets_plain_paths() {
-    let (sandbox, wine) = (Sandbox::new(), Wine::start());
-    sandbox.pack(args![
-        sandbox.probe(),
-        "--jdk",
-        Jdk::named("windows-x64", 17).home,
-        "-o",
-        wine.share("server", "apps")
-    ]);
-    let home = r"\\server\apps\probe-windows-x64";
-    let mut app = wine.command(&sandbox, format!(r"{home}\probe.exe"));
+    let sandbox = Sandbox::new();
+    let wine = Wine::start();
+    let jdk = Jdk::named("windows-x64", 17);
+    sandbox.pack(args![sandbox.probe(), "--jdk", jdk.dir, "-o", wine.share("server", "apps")]);
+    let app_home = r"\\server\apps\probe-windows-x64";
+    let mut app = wine.command(&sandbox, format!(r"{app_home}\probe.exe"));
     app.current_dir(wine.profile(""));
     let run = wine.without_root_drive(|| app.args(["property", "java.home", "java.class.path"]).run());
-    assert_eq!(run.ok(), format!("{home}\\jre\n{home}\\lib\\probe.jar\n"));
+    assert_eq!(run.ok(), format!("{app_home}\\jre\n{app_home}\\lib\\probe.jar\n"));
 }
 
 #[test]
 #[ignore = "needs Wine: run scripts/test"]
 fn the_runtimes_dlls_load_with_no_search_path_that_children_would_inherit() {
-    let (sandbox, wine) = (Sandbox::new(), Wine::start());
+    let sandbox = Sandbox::new();
+    let wine = Wine::start();
     let agent = Jar::default().attribute("Premain-Class", "Probe").save(sandbox.path("agent.jar"));
     let jar = Jar::with_main("Probe").fixture("Draw").save(sandbox.path("probe.jar"));
-    for jdk in jdks() {
-        let packed = sandbox.pack(args![jar, "--jdk", jdk.home, "--add-launcher", "draw=Draw"]);
+    for jdk in windows_jdks() {
+        let packed = sandbox.pack(args![jar, "--jdk", jdk.dir, "--add-launcher", "draw=Draw"]);
         assert!(!contains(&fs::read(&packed.launcher).unwrap(), "SetDllDirectory"));
-        let mut with_agent = relayed(&wine, &sandbox, &packed.launcher);
+        let mut with_agent = wine.relayed(&sandbox, &packed.launcher);
         with_agent.env("PROBE_OPTS", format!("-javaagent:{}", Wine::path(&agent))).args(["property", "agent"]);
         assert_eq!(with_agent.run().ok(), "ran\n");
         // From Java 21 on, drawing takes a call that Wine 8 lacks.
         if jdk.feature != 21 {
-            assert_eq!(relayed(&wine, &sandbox, &packed.path.join("draw.exe")).run().ok(), "drawn\n");
+            assert_eq!(wine.relayed(&sandbox, &packed.path.join("draw.exe")).run().ok(), "drawn\n");
         }
     }
 }
@@ -130,15 +105,16 @@ fn the_runtimes_dlls_load_with_no_search_path_that_children_would_inherit() {
 #[test]
 #[ignore = "needs Wine: run scripts/test"]
 fn a_single_file_loads_no_dll_from_beside_it_and_waits_for_a_scanner() {
-    let (sandbox, wine) = (Sandbox::new(), Wine::start());
+    let sandbox = Sandbox::new();
+    let wine = Wine::start();
     let options = [sandbox.probe(), "--format", "single", "--identifier", "downloaded"];
-    let single = pack(&sandbox, &options).remove(0).launcher;
+    let single = pack_for_windows(&sandbox, options).remove(0).launcher;
     for name in ["version.dll", "winmm.dll", "vcruntime140.dll", "msvcp140.dll", "java.dll", "planted.dll"] {
-        fs::copy(helper("planted.dll"), single.with_file_name(name)).unwrap();
+        fs::copy(built_for_wine("planted.dll"), single.with_file_name(name)).unwrap();
     }
     // Wine takes its own system DLLs first unless it is told to search as Windows does.
     let launch = |single: &Path| {
-        let mut command = relayed(&wine, &sandbox, single);
+        let mut command = wine.relayed(&sandbox, single);
         command.env("WINEDLLOVERRIDES", "version,winmm=n,b");
         command
     };
@@ -149,18 +125,20 @@ fn a_single_file_loads_no_dll_from_beside_it_and_waits_for_a_scanner() {
     drop(app);
     wait_until("the app has ended with the file that was started", || !is_any_file_mapped("single-v2/downloaded"));
 
-    let home = launch(&single).args(["property", "rpack.app.home"]).run().ok();
-    let old_jar = format!(r"{}\lib\probe.jar", home.trim());
-    let mut scanner = Background::start(wine.command(&sandbox, helper("helper.exe")).args(["scanner", &old_jar]));
+    let app_home = launch(&single).args(["property", "rpack.app.home"]).run().ok();
+    let old_jar = format!(r"{}\lib\probe.jar", app_home.trim());
+    let mut scanner =
+        Background::start(wine.command(&sandbox, built_for_wine("helper.exe")).args(["scanner", &old_jar]));
     assert_eq!(scanner.line(), "held");
-    let newer = pack(&sandbox, &[&options[..], &["--app-version", "2"]].concat()).remove(0).launcher;
+    let newer = pack_for_windows(&sandbox, args![options, "--app-version", "2"]).remove(0).launcher;
     let mut upgrade = Background::start(launch(&newer).args(["property", "rpack.app.version"]));
+    // This gives the launcher time to find the file in use.
     std::thread::sleep(std::time::Duration::from_secs(2));
     scanner.finish();
     assert_eq!(upgrade.finish().ok(), "2\n");
 }
 
-/// Whether any process runs a program, or has loaded a library, with this text in its path.
+/// Tells whether any process runs a program, or has loaded a library, with this text in its path.
 fn is_any_file_mapped(part: &str) -> bool {
     let maps = |process: fs::DirEntry| fs::read(process.path().join("maps")).unwrap_or_default();
     fs::read_dir("/proc").unwrap().flatten().any(|process| contains(&maps(process), part))
@@ -169,112 +147,76 @@ fn is_any_file_mapped(part: &str) -> bool {
 #[test]
 #[ignore = "needs Wine and the real apps: run scripts/test"]
 fn real_apps_work() {
-    let (sandbox, wine) = (Sandbox::new(), Wine::start());
-    for (jar, _, job) in real_apps::jobs(&sandbox).into_iter().take(2) {
-        let expected = wine.command(&sandbox, jdk().tool("java.exe")).arg("-jar").arg(&jar).args(job).run();
+    let sandbox = Sandbox::new();
+    let wine = Wine::start();
+    for job in [closure_compiler(&sandbox), html_checker(&sandbox)] {
+        let expected =
+            wine.command(&sandbox, windows_jdk().tool("java.exe")).args(args!["-jar", job.jar, job.args]).run();
         assert!(!expected.stderr.contains("Exception"), "{expected:#?}");
-        assert_eq!(
-            wine.command(&sandbox, &pack(&sandbox, &[jar.to_str().unwrap()])[0].launcher).args(job).run(),
-            expected
-        );
+        let packed = &pack_for_windows(&sandbox, [&job.jar])[0];
+        assert_eq!(wine.command(&sandbox, &packed.launcher).args(job.args).run(), expected);
     }
     // From Java 21 on, listing network interfaces takes a call that Wine 8 lacks.
-    let server = sandbox.pack(args![toolbox("apps/wiremock.jar"), "--jdk", Jdk::named("windows-x64", 17).home]);
+    let server = sandbox.pack(args![toolbox("apps/wiremock.jar"), "--jdk", Jdk::named("windows-x64", 17).dir]);
     assert!(server.has("jdk.crypto.mscapi"));
-    assert_eq!(real_apps::serve_https(&sandbox, &mut wine.command(&sandbox, &server.launcher), "KILL").0, "hello");
+    assert_wiremock_answers(&sandbox, &mut wine.command(&sandbox, &server.launcher));
 
-    let _app = Background::start(&mut wine.command(&sandbox, &pack(&sandbox, &[SWING_SET, "--gui"])[0].launcher));
+    let swing_set = &pack_for_windows(&sandbox, [SWING_SET, "--gui"])[0];
+    let _app = Background::start(&mut wine.command(&sandbox, &swing_set.launcher));
     wine.wait_for_window("SwingSet");
-}
-
-#[test]
-#[ignore = "needs a Windows JDK: run scripts/test"]
-fn the_exe_has_its_resources_and_needs_nothing_that_windows_lacks() {
-    const SYSTEM: &str = "advapi32 bcrypt comctl32 comdlg32 crypt32 dbghelp dsound gdi32 imm32 iphlpapi kernel32 mswsock ncrypt \
-        netapi32 ntdll ole32 oleaut32 powrprof psapi secur32 shell32 shlwapi ucrtbase user32 userenv version winhttp winmm winscard winspool ws2_32 wsock32";
-    let sandbox = Sandbox::new();
-    write_icon(&sandbox.path("icon.png"));
-    let app = &pack(
-        &sandbox,
-        &[sandbox.hello(), "--gui", "--icon", "icon.png", "--vendor", "Ünï & Co", "--add-modules", "java.se"],
-    )[0]
-    .path;
-    let files = files_in(app);
-    for file in files.iter().filter(|file| file.ends_with(".dll") || file.ends_with(".exe")) {
-        let bytes = fs::read(app.join(file)).unwrap();
-        for import in object::File::parse(&*bytes).unwrap().imports().unwrap() {
-            let library = String::from_utf8_lossy(import.unwrap().library()).to_lowercase();
-            let is_shipped = file.starts_with("jre/")
-                && files.iter().any(|file| file.to_lowercase().ends_with(&format!("/{library}")));
-            assert!(
-                is_shipped
-                    || library.starts_with("api-ms-")
-                    || SYSTEM.split_whitespace().any(|name| library.split('.').next() == Some(name)),
-                "{file}: {library}"
-            );
-        }
-    }
-    for (name, subsystem) in [("hello.exe", 2), ("hello-console.exe", 3)] {
-        let bytes = fs::read(app.join(name)).unwrap();
-        assert_eq!(bytes[usize::from(bytes[0x3c]) + 92], subsystem);
-        assert!(
-            !contains(&bytes, "activeCodePage") && contains(&bytes, "PerMonitorV2") && contains(&bytes, b"\x89PNG")
-        );
-        assert!(contains(&bytes, "Ünï & Co".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()));
-    }
 }
 
 #[test]
 #[ignore = "needs Wine: run scripts/test"]
 fn a_windowed_app_that_fails_shows_and_logs_why() {
-    let (sandbox, wine) = (Sandbox::new(), Wine::start());
-    type Damage = fn(&Packed);
-    let cases: [(&str, &str, Damage); 5] = [
-        ("", "Caused by: java.io.IOException: the cause", |_| {}),
-        ("-Xmx1k", "Too small maximum heap", |_| {}),
-        ("-Xnonsense", "Unrecognized option: -Xnonsense", |_| {}),
-        ("", "Could not find or load main class Probe", |app| {
-            drop(Jar::default().attribute("Main-Class", "Probe").save(app.path.join("lib/probe.jar")))
-        }),
-        ("", "could not find the Java runtime", |app| fs::remove_dir_all(app.path.join("jre")).unwrap()),
-    ];
-    for (number, (options, cause, damage)) in cases.into_iter().enumerate() {
-        let name = format!("Case{number}");
-        let app = &pack(&sandbox, &[sandbox.probe(), "--gui", "--name", &name, "--identifier", "failing"])[0];
-        damage(app);
-        let _app = Background::start(
-            wine.command(&sandbox, &app.launcher).env(format!("CASE{number}_OPTS"), options).arg("throw"),
-        );
-        wine.wait_for_window(&name);
+    let sandbox = Sandbox::new();
+    let wine = Wine::start();
+    let pack = |name: &str| {
+        pack_for_windows(&sandbox, [sandbox.probe(), "--gui", "--name", name, "--identifier", "failing"]).remove(0)
+    };
+    let assert_shows = |app: &Packed, options: &str, cause: &str| {
+        let name = app.launcher.file_stem().unwrap().to_str().unwrap();
+        let mut command = wine.command(&sandbox, &app.launcher);
+        let _app = Background::start(command.env(format!("{}_OPTS", name.to_uppercase()), options).arg("throw"));
+        wine.wait_for_window(name);
         let log = sandbox.read(wine.profile(&format!("AppData/Local/rpack/logs/failing/{name}.log")));
         assert!(log.contains(cause), "{log}");
-    }
-    for launcher in ["Case0.exe", "Case0-console.exe"] {
-        assert_eq!(
-            wine.command(&sandbox, sandbox.path("dist/Case0-windows-x64").join(launcher))
-                .args(["args", "piped"])
-                .run()
-                .ok(),
-            "piped\n"
-        );
+    };
+    let throwing = pack("Throwing");
+    assert_shows(&throwing, "", "Caused by: java.io.IOException: the cause");
+    assert_shows(&pack("SmallHeap"), "-Xmx1k", "Too small maximum heap");
+    assert_shows(&pack("BadOption"), "-Xnonsense", "Unrecognized option: -Xnonsense");
+
+    let without_class = pack("NoClass");
+    Jar::default().attribute("Main-Class", "Probe").save(without_class.path.join("lib/probe.jar"));
+    assert_shows(&without_class, "", "Could not find or load main class Probe");
+
+    let without_runtime = pack("NoRuntime");
+    fs::remove_dir_all(without_runtime.runtime()).unwrap();
+    assert_shows(&without_runtime, "", "could not find the Java runtime");
+
+    for launcher in ["Throwing.exe", "Throwing-console.exe"] {
+        let mut command = wine.command(&sandbox, throwing.path.join(launcher));
+        assert_eq!(command.args(["args", "piped"]).run().ok(), "piped\n");
     }
 }
 
 #[test]
 #[ignore = "needs Wine: run scripts/test"]
 fn the_app_warms_itself_with_no_copy_of_a_program_and_gives_way_to_an_installer() {
-    let (sandbox, wine) = (Sandbox::new(), Wine::start());
-    let packed = &pack(&sandbox, &[sandbox.probe(), "--identifier", "warm", "--single-instance"])[0];
+    let sandbox = Sandbox::new();
+    let wine = Wine::start();
+    let packed = &pack_for_windows(&sandbox, [sandbox.probe(), "--identifier", "warm", "--single-instance"])[0];
     let with_cache = |mut command: Command| {
-        command.env_remove("RPACK_STARTUP_CACHE").env("PROBE_OPTS", "-Xlog:class+load:file=loaded.log");
+        command.env_remove("RPACK_STARTUP_CACHE").env("PROBE_OPTS", LOG_CLASSES);
         command
     };
-    let command = || with_cache(relayed(&wine, &sandbox, &packed.launcher));
+    let command = || with_cache(wine.relayed(&sandbox, &packed.launcher));
     let mut first = Background::start(with_cache(wine.command(&sandbox, &packed.launcher)).args(["wait", "for input"]));
     first.line();
     assert_eq!(command().arg("中").run().ok(), "");
     assert!(first.line().starts_with("again [<4e2d>] in rpack-test-"));
-    let mut installer = Background::start(wine.command(&sandbox, helper("helper.exe")).arg("installer"));
+    let mut installer = Background::start(wine.command(&sandbox, built_for_wine("helper.exe")).arg("installer"));
     assert_eq!(installer.line(), "held");
     drop(first);
     let wait_for_builder =
@@ -288,7 +230,7 @@ fn the_app_warms_itself_with_no_copy_of_a_program_and_gives_way_to_an_installer(
 
     installer.finish();
     command().args(["args", "fine"]).run().ok();
-    wait_until("there is an archive", || {
+    wait_until("there is a class archive", || {
         assert_eq!(cached(".exe") + cached(".dll"), 0);
         cached("checked") == 1
     });
@@ -303,74 +245,19 @@ fn the_app_warms_itself_with_no_copy_of_a_program_and_gives_way_to_an_installer(
 #[test]
 #[ignore = "needs Wine and osslsigncode: run scripts/test"]
 fn a_signed_single_file_verifies_and_runs() {
-    let (sandbox, wine) = (Sandbox::new(), Wine::start());
-    let make_key = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext extendedKeyUsage=codeSigning";
-    sandbox.command("openssl").args(make_key.split(' ')).run().ok();
+    let sandbox = Sandbox::new();
+    let wine = Wine::start();
+    let make_key = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test \
+        -addext extendedKeyUsage=codeSigning";
+    sandbox.run("openssl", make_key.split(' '));
     let signer = "osslsigncode sign -certs cert.pem -key key.pem -in {file} -out {out}";
-    let outputs = pack(&sandbox, &[sandbox.hello(), "--format", "dir,single,msi", "--sign-command", signer]);
-    for file in [&outputs[0].launcher, &outputs[1].path, &outputs[2].path] {
+    let options = [sandbox.hello(), "--format", "dir,single,msi", "--sign-command", signer];
+    let [folder, single, msi] = pack_for_windows(&sandbox, options).try_into().unwrap();
+    for file in [&folder.launcher, &single.path, &msi.path] {
         sandbox.command("osslsigncode").args(["verify", "-CAfile", "cert.pem", "-in"]).arg(file).run().ok();
     }
-    let windowed = pack(&sandbox, &["hello.jar", "--format", "single", "--gui", "-o", "windowed"]);
-    for single in [&outputs[1], &windowed[0]] {
-        assert_eq!(wine.command(&sandbox, &single.launcher).run().ok(), "Hello, world!\n");
+    let windowed = pack_for_windows(&sandbox, ["hello.jar", "--format", "single", "--gui", "-o", "windowed"]);
+    for app in [&single, &windowed[0]] {
+        assert_eq!(wine.command(&sandbox, &app.launcher).run().ok(), HELLO);
     }
-}
-
-#[test]
-#[ignore = "needs Wine, and the rpack.exe that scripts/test builds"]
-fn rpack_itself_makes_the_same_files_on_windows() {
-    let (sandbox, wine) = (Sandbox::new(), Wine::start());
-    let rpack_exe = helper("rpack.exe");
-    let jdks = [jdk().home, Jdk::named("linux-arm64", 25).home, Jdk::named("macos-arm64", 25).home];
-    let options = [sandbox.hello(), "--gui", "--format", "dir,tar.gz"];
-    sandbox.rpack().args(options).args(jdks.iter().flat_map(|jdk| args!["--jdk", jdk])).run().ok();
-    let on_windows = || {
-        wine.command(&sandbox, &rpack_exe)
-            .args(options)
-            .args(["-o", "other"])
-            .args(jdks.iter().flat_map(|jdk| args!["--jdk", Wine::path(jdk)]))
-            .run()
-    };
-    on_windows().ok();
-    on_windows().ok();
-    for archive in sandbox.names_in("dist").into_iter().filter(|name| name.ends_with(".tar.gz")) {
-        assert!(
-            fs::read(sandbox.path("dist").join(&archive)).unwrap()
-                == fs::read(sandbox.path("other").join(&archive)).unwrap(),
-            "{archive}"
-        );
-    }
-    assert_eq!(wine.command(&sandbox, sandbox.path("other/hello/hello-console.exe")).run().ok(), "Hello, world!\n");
-}
-
-#[test]
-#[ignore = "needs Wine, and the rpack.exe that scripts/test builds"]
-fn rpack_on_windows_waits_for_a_scanner_and_finds_a_signer_that_is_a_script() {
-    let (sandbox, wine) = (Sandbox::new(), Wine::start());
-    sandbox.write("tools/signer.cmd", "@echo %~nx1>> signed.txt\r\n");
-    let rpack = || {
-        let mut command = wine.command(&sandbox, helper("rpack.exe"));
-        command.env("WINEPATH", Wine::path(&sandbox.path("tools")));
-        command.args([
-            sandbox.hello(),
-            "--jdk",
-            &Wine::path(&jdk().home),
-            "--ignore-user-options",
-            "--format",
-            "tar.gz",
-        ]);
-        command
-    };
-    rpack().args(["--sign-command", "signer"]).run().ok();
-    assert!(sandbox.read("signed.txt").contains("hello.exe"));
-
-    let archive = Wine::path(&sandbox.path("dist/hello-1.0.0-windows-x64.tar.gz"));
-    let mut scanner = Background::start(wine.command(&sandbox, helper("helper.exe")).args(["scanner", &archive]));
-    assert_eq!(scanner.line(), "held");
-    let mut again = Background::start(rpack().arg("--verbose"));
-    again.wait_for_error_line("made dist");
-    std::thread::sleep(std::time::Duration::from_secs(1));
-    scanner.finish();
-    again.finish().ok();
 }

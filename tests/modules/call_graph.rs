@@ -1,18 +1,15 @@
-//! Which methods of a JDK may call which.
+//! Finds which methods of a JDK may call which.
 //!
 //! A call of a method is also one of each method that overrides it. For methods that everything overrides, such as
 //! `toString` and `run`, that would join all to all. Those count as called by the object's constructor instead.
 
 use std::collections::{HashMap, VecDeque};
 
-use rpack::class_file::{Body, ClassFile, PRIVATE, PUBLIC, STATIC};
+use rpack_java_files::class_file::{Body, ClassFile, MemberRef, PRIVATE, PROTECTED, PUBLIC, STATIC, SYNTHETIC};
 
-use super::bytecode::{self, MemberName, Use};
+use super::bytecode::{self, Use};
 
-const PROTECTED: u16 = 0x4;
-const SYNTHETIC: u16 = 0x1000;
-
-/// How the names of the types begin whose methods everything overrides.
+/// Everything overrides the methods of the types whose names begin with one of these.
 const GENERAL_TYPES: &[&str] = &[
     "java/io/Closeable",
     "java/io/DataInput",
@@ -62,7 +59,6 @@ const GENERAL_TYPES: &[&str] = &[
 
 pub struct Class<'a> {
     pub module: &'a str,
-    pub is_public: bool,
     file: ClassFile<'a>,
     body: Body<'a>,
 }
@@ -71,29 +67,38 @@ impl<'a> Class<'a> {
     pub fn parse(module: &'a str, bytes: &'a [u8]) -> Self {
         let file = ClassFile::parse(bytes).unwrap();
         let body = file.body().unwrap();
-        Self { module, is_public: is_public(bytes), file, body }
+        Self { module, file, body }
+    }
+
+    pub fn is_public(&self) -> bool {
+        self.body.flags & PUBLIC != 0
+    }
+
+    fn methods(&self) -> Vec<Method<'a>> {
+        let attribute = self.body.attributes.iter().find(|attribute| attribute.name == "BootstrapMethods");
+        let bootstrap_arguments =
+            attribute.map(|attribute| bytecode::bootstrap_arguments(attribute.body)).unwrap_or_default();
+        let mut methods = Vec::new();
+        for method in &self.body.methods {
+            methods.push(Method {
+                module: self.module,
+                member: MemberRef { class: self.body.name, name: method.name, descriptor: method.descriptor },
+                flags: method.flags,
+                blocks: bytecode::blocks(&self.file, method, &bootstrap_arguments),
+            });
+        }
+        methods
     }
 }
 
-fn is_public(bytes: &[u8]) -> bool {
-    let mut reader = rpack::class_file::Reader(&bytes[8..]);
-    let mut slots = usize::from(reader.u16().unwrap()) - 1;
-    while slots > 0 {
-        let tag = reader.u8().unwrap();
-        let (length, taken) =
-            rpack::class_file::constant_size(tag).unwrap_or_else(|| (reader.u16().unwrap().into(), 1));
-        reader.take(length).unwrap();
-        slots -= taken;
-    }
-    reader.u16().unwrap() & PUBLIC != 0
-}
+/// This is a method's place in [`CallGraph::methods`].
+pub type MethodId = usize;
 
 pub struct Method<'a> {
     pub module: &'a str,
-    pub name: MemberName<'a>,
+    pub member: MemberRef<'a>,
     flags: u16,
-    pub stretches: Vec<Vec<Use<'a>>>,
-    callers: Vec<Caller>,
+    pub blocks: Vec<Vec<Use<'a>>>,
 }
 
 impl Method<'_> {
@@ -102,44 +107,55 @@ impl Method<'_> {
     }
 }
 
-struct Caller {
-    method: usize,
-    /// The stretch of the caller's code and the place in it, if an instruction makes the call.
-    place: Option<(usize, usize)>,
+struct Call {
+    caller: MethodId,
+    callee: MethodId,
+    /// A call that only stands for overriding has no instruction.
+    instruction: Option<Place>,
 }
 
+/// This is an entry of [`Method::blocks`].
+#[derive(Clone, Copy)]
+struct Place {
+    block: usize,
+    index: usize,
+}
+
+/// For each method that leads to a goal, this has the next method on its shortest way there. A goal has none.
+pub type Ways = HashMap<MethodId, Option<MethodId>>;
+
+#[derive(Default)]
 pub struct CallGraph<'a> {
     pub classes: HashMap<&'a str, Class<'a>>,
     pub methods: Vec<Method<'a>>,
-    numbers: HashMap<MemberName<'a>, usize>,
-    /// For each class, itself and all its supertypes, the superclasses first.
+    /// For each class, this has the class itself and then all its supertypes, the superclasses first.
     pub lineages: HashMap<&'a str, Vec<&'a str>>,
+    ids: HashMap<MemberRef<'a>, MethodId>,
+    /// For each method, this has the calls of it.
+    calls_of: Vec<Vec<Call>>,
 }
 
 impl<'a> CallGraph<'a> {
     pub fn new(classes: Vec<Class<'a>>) -> Self {
-        let mut methods = Vec::new();
-        for Class { module, file, body, .. } in &classes {
-            let attribute = body.attributes.iter().find(|attribute| attribute.name == "BootstrapMethods");
-            let bootstraps = attribute.map(|attribute| bytecode::bootstraps(attribute.body)).unwrap_or_default();
-            for method in &body.methods {
-                let name = (body.name, method.name, method.descriptor);
-                let stretches = bytecode::stretches(file, method, &bootstraps);
-                methods.push(Method { module, name, flags: method.flags, stretches, callers: Vec::new() });
+        let mut graph = Self::default();
+        for class in classes {
+            for method in class.methods() {
+                graph.ids.insert(method.member, graph.methods.len());
+                graph.methods.push(method);
+                graph.calls_of.push(Vec::new());
             }
+            graph.classes.insert(class.body.name, class);
         }
-        let numbers = methods.iter().enumerate().map(|(number, method)| (method.name, number)).collect();
-        let classes = classes.into_iter().map(|class| (class.body.name, class)).collect();
-        let mut graph = Self { classes, methods, numbers, lineages: HashMap::new() };
         graph.lineages = graph.classes.keys().map(|&class| (class, graph.lineage(class))).collect();
 
-        let mut calls = Vec::new();
         for method in 0..graph.methods.len() {
-            graph.add_instructions(method, &mut calls);
-            graph.add_overriding(method, &mut calls);
-        }
-        for (callee, caller) in calls {
-            graph.methods[callee].callers.push(caller);
+            let mut calls = graph.calls_by_instructions(method);
+            for caller in graph.callers_by_overriding(method) {
+                calls.push(Call { caller, callee: method, instruction: None });
+            }
+            for call in calls {
+                graph.calls_of[call.callee].push(call);
+            }
         }
         graph
     }
@@ -148,9 +164,10 @@ impl<'a> CallGraph<'a> {
         let superclass = |class: &&str| self.classes.get(class)?.body.super_class;
         let mut lineage: Vec<&str> = std::iter::successors(Some(class), superclass).collect();
         let mut next = 0;
-        while let Some(class) = lineage.get(next) {
+        while let Some(name) = lineage.get(next) {
             next += 1;
-            for interface in self.classes.get(class).into_iter().flat_map(|class| &class.body.interfaces) {
+            let Some(class) = self.classes.get(name) else { continue };
+            for interface in &class.body.interfaces {
                 if !lineage.contains(interface) {
                     lineage.push(interface);
                 }
@@ -159,60 +176,69 @@ impl<'a> CallGraph<'a> {
         lineage
     }
 
-    fn resolve(&self, (class, name, descriptor): MemberName<'a>) -> Option<usize> {
-        self.lineages.get(class)?.iter().find_map(|&class| self.numbers.get(&(class, name, descriptor)).copied())
+    /// Returns the method of this name and descriptor in the member's class and in each of its supertypes.
+    fn declarations(&self, member: MemberRef<'a>) -> impl Iterator<Item = MethodId> {
+        let lineage = self.lineages.get(member.class).into_iter().flatten();
+        lineage.filter_map(move |&class| self.ids.get(&MemberRef { class, ..member }).copied())
     }
 
-    fn add_instructions(&self, method: usize, calls: &mut Vec<(usize, Caller)>) {
-        for (stretch, uses) in self.methods[method].stretches.iter().enumerate() {
-            for (place, used) in uses.iter().enumerate() {
+    fn calls_by_instructions(&self, caller: MethodId) -> Vec<Call> {
+        let mut calls = Vec::new();
+        for (block, uses) in self.methods[caller].blocks.iter().enumerate() {
+            for (index, used) in uses.iter().enumerate() {
                 let callee = match *used {
-                    Use::Call(name) => self.resolve(name),
-                    Use::StaticField((class, ..)) => self.numbers.get(&(class, "<clinit>", "()V")).copied(),
+                    Use::Call(member) => self.declarations(member).next(),
+                    Use::StaticField(field) => {
+                        self.ids.get(&MemberRef { class: field.class, name: "<clinit>", descriptor: "()V" }).copied()
+                    }
                     Use::ClassLiteral(_) | Use::Text(_) => None,
                 };
-                calls.extend(callee.map(|callee| (callee, Caller { method, place: Some((stretch, place)) })));
+                if let Some(callee) = callee {
+                    calls.push(Call { caller, callee, instruction: Some(Place { block, index }) });
+                }
             }
         }
+        calls
     }
 
-    fn add_overriding(&self, method: usize, calls: &mut Vec<(usize, Caller)>) {
-        let Method { name: (class, name, descriptor), flags, .. } = self.methods[method];
-        if flags & (STATIC | PRIVATE) != 0 || name == "<init>" {
-            return;
+    fn callers_by_overriding(&self, method: MethodId) -> Vec<MethodId> {
+        let Method { module, member, flags, .. } = self.methods[method];
+        if flags & (STATIC | PRIVATE) != 0 || member.name == "<init>" {
+            return Vec::new();
         }
-        let supertypes = self.lineages[class][1..].iter();
-        let overridden: Vec<usize> =
-            supertypes.filter_map(|&class| self.numbers.get(&(class, name, descriptor)).copied()).collect();
-        let is_general =
-            |&other: &usize| GENERAL_TYPES.iter().any(|start| self.methods[other].name.0.starts_with(start));
+        let mut overridden: Vec<MethodId> = self.declarations(member).skip(1).collect();
+        let is_general = |class: &str| GENERAL_TYPES.iter().any(|start| class.starts_with(start));
+        if overridden.iter().any(|&other| is_general(self.methods[other].member.class)) {
+            return self.constructors(member.class);
+        }
         // An object of another module's class can only be there if that module is.
-        let is_in_same_module = |&other: &usize| self.methods[other].module == self.methods[method].module;
-        let mut callers: Vec<usize> = overridden.iter().copied().filter(is_in_same_module).collect();
-        if overridden.iter().any(is_general) {
-            let constructors = self.classes[class].body.methods.iter().filter(|method| method.name == "<init>");
-            callers = constructors.map(|method| self.numbers[&(class, method.name, method.descriptor)]).collect();
-        }
-        calls.extend(callers.into_iter().map(|caller| (method, Caller { method: caller, place: None })));
+        overridden.retain(|&other| self.methods[other].module == module);
+        overridden
     }
 
-    /// Each method that leads to one of `ends`, with the next method on its shortest way there.
+    fn constructors(&self, class: &'a str) -> Vec<MethodId> {
+        let constructors = self.classes[class].body.methods.iter().filter(|method| method.name == "<init>");
+        constructors
+            .map(|method| self.ids[&MemberRef { class, name: method.name, descriptor: method.descriptor }])
+            .collect()
+    }
+
+    /// Follows the calls backwards from `goals`, as far as `counts` lets it.
     ///
     /// `counts` gets a caller, a callee, and what the caller uses just before the call.
-    pub fn ways_to(
-        &self,
-        ends: &[usize],
-        counts: impl Fn(&Method<'a>, MemberName<'a>, &[Use<'a>]) -> bool,
-    ) -> HashMap<usize, Option<usize>> {
-        let mut ways: HashMap<usize, Option<usize>> = ends.iter().map(|&end| (end, None)).collect();
-        let mut pending: VecDeque<usize> = ends.iter().copied().collect();
+    pub fn ways_to(&self, goals: &[MethodId], counts: impl Fn(&Method<'a>, MemberRef<'a>, &[Use<'a>]) -> bool) -> Ways {
+        let mut ways: Ways = goals.iter().map(|&goal| (goal, None)).collect();
+        let mut pending: VecDeque<MethodId> = goals.iter().copied().collect();
         while let Some(callee) = pending.pop_front() {
-            for Caller { method, place } in &self.methods[callee].callers {
-                let caller = &self.methods[*method];
-                let before = place.map_or(&[][..], |(stretch, place)| &caller.stretches[stretch][..place]);
-                if !ways.contains_key(method) && counts(caller, self.methods[callee].name, before) {
-                    ways.insert(*method, Some(callee));
-                    pending.push_back(*method);
+            for call in &self.calls_of[callee] {
+                let caller = &self.methods[call.caller];
+                let before = match call.instruction {
+                    Some(Place { block, index }) => &caller.blocks[block][..index],
+                    None => &[],
+                };
+                if !ways.contains_key(&call.caller) && counts(caller, self.methods[callee].member, before) {
+                    ways.insert(call.caller, Some(callee));
+                    pending.push_back(call.caller);
                 }
             }
         }

@@ -1,13 +1,17 @@
-//! Code of the JDK that seems to reach a provider and, for the stated reason, does not need it.
+//! Tells which code of the JDK seems to reach a provider and, for the stated reason, does not need it.
 
-use super::bytecode::MemberName;
+use rpack_java_files::class_file::MemberRef;
 
-/// Stands for every module.
+use super::bytecode::Use;
+use super::call_graph::Method;
+
+/// This stands for every module.
 const ANY: &str = "";
 pub const LOCALE_DATA: &str = "jdk.localedata";
 pub const CHARSETS: &str = "jdk.charsets";
 
-/// A module, and places. A place is how a class's name begins, perhaps with `.` and how a method's name begins.
+/// Each entry has a module, and places that do not need it. A place is how a class's name begins, perhaps with `.`
+/// and how a method's name begins.
 const DEAD_ENDS: &[(&str, &[&str])] = &[
     // The JDK's own plumbing formats and decodes only for its logs, its settings and its errors.
     (ANY, &["com/sun/crypto/", "sun/net/", "sun/nio/", "sun/security/", "java/lang/invoke/"]),
@@ -56,10 +60,57 @@ const DEAD_ENDS: &[(&str, &[&str])] = &[
     ("jdk.scripting.nashorn", &["jdk/dynalink/"]),
 ];
 
-pub fn is_dead_end(module: &str, (class, method, _): MemberName<'_>) -> bool {
+pub fn is_dead_end(module: &str, method: MemberRef<'_>) -> bool {
     let is_at = |place: &&str| {
         let (class_start, method_start) = place.split_once('.').unwrap_or((place, ""));
-        class.starts_with(class_start) && method.starts_with(method_start)
+        method.class.starts_with(class_start) && method.name.starts_with(method_start)
     };
     DEAD_ENDS.iter().any(|(wanted, places)| (*wanted == ANY || *wanted == module) && places.iter().any(is_at))
+}
+
+/// Tells whether a call's own arguments show that it needs nothing of this module. `before` is what the caller uses
+/// just before the call.
+pub fn is_harmless_call(module: &str, caller: &Method<'_>, callee: MemberRef<'_>, before: &[Use<'_>]) -> bool {
+    match module {
+        CHARSETS => texts_in(before).into_iter().any(is_standard_charset),
+        LOCALE_DATA => passes_english_locale(callee, before) || formats_without_locale(caller, callee),
+        _ => false,
+    }
+}
+
+fn texts_in<'a>(uses: impl IntoIterator<Item = &'a Use<'a>>) -> Vec<&'a str> {
+    let mut texts = Vec::new();
+    for used in uses {
+        if let Use::Text(text) = used {
+            texts.push(*text);
+        }
+    }
+    texts
+}
+
+fn is_standard_charset(name: &str) -> bool {
+    const STANDARD: [&str; 6] = ["UTF", "ISO-8859-1", "ISO8859_1", "8859_1", "ASCII", "US-ASCII"];
+    STANDARD.iter().any(|start| name.to_uppercase().starts_with(start))
+}
+
+fn passes_english_locale(callee: MemberRef<'_>, before: &[Use<'_>]) -> bool {
+    let is_english = |used: &Use<'_>| {
+        matches!(used, Use::StaticField(MemberRef { class: "java/util/Locale", name: "ROOT" | "US" | "ENGLISH", .. }))
+    };
+    callee.descriptor.contains("Ljava/util/Locale;") && before.iter().any(is_english)
+}
+
+fn formats_without_locale(caller: &Method<'_>, callee: MemberRef<'_>) -> bool {
+    if !["format", "formatted", "printf"].contains(&callee.name) {
+        return false;
+    }
+    let mut patterns = texts_in(caller.blocks.iter().flatten());
+    patterns.retain(|text| text.contains('%'));
+    !patterns.is_empty() && !patterns.iter().any(|pattern| depends_on_locale(pattern))
+}
+
+/// Tells whether a pattern of `java.util.Formatter` has a decimal number or a date in it.
+fn depends_on_locale(pattern: &str) -> bool {
+    let mut conversions = pattern.split('%').skip(1).filter_map(|rest| rest.chars().find(char::is_ascii_alphabetic));
+    conversions.any(|conversion| "deEfgGtT".contains(conversion))
 }

@@ -1,18 +1,18 @@
-//! Agents and monitoring tools that the app's user brings, and that the app's author never heard of.
+//! An app works with the agents and monitoring tools that its user brings, and that its author never heard of.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-use super::reasons;
-use crate::support::{Jar, Jdk, Runnable, Sandbox, args, toolbox};
+use super::reasons::reasons;
+use crate::support::{HELLO, Jar, Jdk, Runnable, Sandbox, args, toolbox};
 
 /// Runs hello under `java -jar` and packed, once for each value of `JAVA_TOOL_OPTIONS`.
 fn assert_hello_is_unharmed(sandbox: &Sandbox, jdk: &Jdk, values: &[String]) {
-    let packed = sandbox.pack(args![sandbox.hello(), "--jdk", jdk.home]);
+    let packed = sandbox.pack(args![sandbox.hello(), "--jdk", jdk.dir]);
     for value in values {
         let run = |command: &mut Command| command.env("JAVA_TOOL_OPTIONS", value).run();
         let expected = run(sandbox.command(jdk.tool("java")).args(["-jar", "hello.jar"]));
-        assert!(expected.status == 0 && expected.stdout.ends_with("Hello, world!\n"), "{expected:#?}");
+        assert!(expected.status == 0 && expected.stdout.ends_with(HELLO), "{expected:#?}");
         assert_eq!(run(&mut sandbox.command(&packed.launcher)), expected);
     }
 }
@@ -50,7 +50,7 @@ fn a_monitoring_tool_can_reach_the_jmx_agent() {
     let sandbox = Sandbox::new();
     let jar = Jar::with_main("Monitored").save(sandbox.path("app.jar"));
     for jdk in Jdk::since(11) {
-        let packed = sandbox.pack(args![jar, "--jdk", jdk.home, "--ignore-user-options"]);
+        let packed = sandbox.pack(args![jar, "--jdk", jdk.dir, "--ignore-user-options"]);
         // The app ends when its input does, so also when this test fails.
         let mut app = sandbox.command(packed.launcher).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let id = BufReader::new(app.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
@@ -70,6 +70,7 @@ fn modules_for_outside_tools_bring_nothing_large_and_yield_to_exclusions() {
     }
     // The JMX agent needs java.rmi only by way of another module.
     let chosen = reasons(&sandbox, Jar::with_main("Hello"), &["--exclude-modules", "java.rmi,java.instrument"]);
-    assert!(!chosen.contains_key("jdk.management.agent") && !chosen.contains_key("java.instrument"));
+    assert!(!chosen.contains_key("jdk.management.agent"));
+    assert!(!chosen.contains_key("java.instrument"));
     assert!(chosen.contains_key("jdk.management"));
 }

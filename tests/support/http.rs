@@ -1,8 +1,14 @@
 //! A small HTTP server on loopback.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
+
+/// Returns a port of loopback on which nothing listens.
+pub fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
 
 pub struct HttpServer {
     pub url: String,
@@ -11,9 +17,9 @@ pub struct HttpServer {
 
 #[derive(Debug, Clone)]
 pub struct Request {
-    /// As in the request line: a path, or for a proxy a URL or a host.
+    /// This is what the request line names: a path, or for a proxy a URL or a host.
     pub target: String,
-    headers: Vec<(String, String)>,
+    headers: BTreeMap<String, String>,
     pub body: String,
 }
 
@@ -22,10 +28,10 @@ impl Request {
         let mut reader = BufReader::new(stream);
         let mut lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
         let target = lines.next().unwrap_or_default().split(' ').nth(1).unwrap_or_default().to_owned();
-        let mut request = Self { target, headers: Vec::new(), body: String::new() };
+        let mut request = Self { target, headers: BTreeMap::new(), body: String::new() };
         for line in lines {
             let (name, value) = line.split_once(": ").unwrap_or_default();
-            request.headers.push((name.to_ascii_lowercase(), value.to_owned()));
+            request.headers.insert(name.to_ascii_lowercase(), value.to_owned());
         }
         let length = request.header("content-length").map_or(0, |length| length.parse().unwrap());
         reader.take(length).read_to_string(&mut request.body)?;
@@ -39,7 +45,7 @@ impl Request {
 
     /// `name` is in lower case.
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|header| header.0 == name).map(|header| header.1.as_str())
+        self.headers.get(name).map(String::as_str)
     }
 }
 
@@ -47,7 +53,7 @@ pub struct Reply {
     pub status: u16,
     pub headers: String,
     pub body: Vec<u8>,
-    /// Send only this much of the body, and hang up.
+    /// The server sends only this much of the body, and hangs up.
     pub cut_at: Option<usize>,
 }
 
@@ -77,7 +83,8 @@ impl HttpServer {
     pub fn start(answer: impl Fn(&str, &Request) -> Reply + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
-        let (url, requests) = (server.url.clone(), server.requests.clone());
+        let url = server.url.clone();
+        let requests = server.requests.clone();
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let Ok(request) = Request::read(&stream) else { continue };
@@ -88,11 +95,16 @@ impl HttpServer {
         server
     }
 
-    /// The host and the port.
+    /// Returns the host and the port.
     pub fn address(&self) -> &str {
         &self.url["http://".len()..]
     }
 
+    pub fn port(&self) -> u16 {
+        self.url.rsplit(':').next().unwrap().parse().unwrap()
+    }
+
+    /// Counts the requests so far with this text in their path.
     pub fn count(&self, part: &str) -> usize {
         self.requests.lock().unwrap().iter().filter(|request| request.path().contains(part)).count()
     }

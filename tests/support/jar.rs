@@ -1,3 +1,5 @@
+//! Builds jars in memory, from the fixtures' classes and any other entries.
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Cursor, Write};
@@ -5,24 +7,27 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+use zip::CompressionMethod;
 use zip::write::SimpleFileOptions;
 
-use super::{Jdk, Runnable, files_in};
+use super::files::{files_in, project};
+use super::jdks::{Jdk, SHORT_RUN_OPTIONS};
+use super::run::Runnable;
 
-/// The classes of `fixtures/` and of the README's example, for Java 8.
-static FIXTURES: LazyLock<BTreeMap<String, Vec<u8>>> = LazyLock::new(|| {
-    let (project, classes) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir().unwrap());
-    let sources = fs::read_dir(project.join("tests/fixtures")).unwrap().map(|entry| entry.unwrap().path());
+/// The classes of `fixtures/` and of the README's example, compiled for Java 8.
+static FIXTURES: LazyLock<Jar> = LazyLock::new(|| {
+    let classes = tempfile::tempdir().unwrap();
     let mut javac = Command::new(Jdk::newest().tool("javac"));
-    javac
-        .args(["--release", "8", "-encoding", "UTF-8", "-d"])
-        .arg(classes.path())
-        .arg(project.join("examples/hello/Hello.java"));
-    javac.args(sources.filter(|path| path.extension().is_some_and(|extension| extension == "java"))).run().ok();
-    files_in(classes.path())
-        .into_iter()
-        .map(|name| (name.clone(), fs::read(classes.path().join(name)).unwrap()))
-        .collect()
+    javac.args(SHORT_RUN_OPTIONS).args(["--release", "8", "-encoding", "UTF-8", "-d"]).arg(classes.path());
+    javac.arg(project("examples/hello/Hello.java"));
+    for entry in fs::read_dir(project("tests/fixtures")).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "java") {
+            javac.arg(path);
+        }
+    }
+    javac.run().ok();
+    Jar::default().folder(classes.path())
 });
 
 #[derive(Default, Clone)]
@@ -36,29 +41,41 @@ impl Jar {
         Self::default().attribute("Main-Class", fixture).fixture(fixture)
     }
 
+    /// Makes a jar of a folder of classes, with this main class.
+    pub fn of_classes(main_class: &str, folder: &Path) -> Self {
+        Self::default().attribute("Main-Class", main_class).folder(folder)
+    }
+
+    /// Adds a line to the manifest, wrapped as the format demands.
     pub fn attribute(mut self, name: &str, value: &str) -> Self {
+        const LINE_LENGTH: usize = 70;
         let line = format!("{name}: {value}");
-        self.manifest +=
-            &line.as_bytes().chunks(70).map(|part| str::from_utf8(part).unwrap()).collect::<Vec<_>>().join("\r\n ");
+        let parts: Vec<&str> = line.as_bytes().chunks(LINE_LENGTH).map(|part| str::from_utf8(part).unwrap()).collect();
+        self.manifest += &parts.join("\r\n ");
         self.manifest += "\r\n";
         self
     }
 
-    /// A fixture's class with its inner classes.
+    /// Adds a fixture's class with its inner classes.
     pub fn fixture(mut self, class: &str) -> Self {
-        let is_part = |name: &&String| name.strip_prefix(class).is_some_and(|rest| rest.starts_with(['.', '$']));
-        self.entries.extend(FIXTURES.keys().filter(is_part).map(|name| (name.clone(), FIXTURES[name].clone())));
+        for (name, bytes) in &FIXTURES.entries {
+            if name.strip_prefix(class).is_some_and(|rest| rest.starts_with(['.', '$'])) {
+                self.entries.insert(name.clone(), bytes.clone());
+            }
+        }
         self
     }
 
     pub fn class_bytes(class: &str) -> Vec<u8> {
-        FIXTURES[&format!("{class}.class")].clone()
+        FIXTURES.entries[&format!("{class}.class")].clone()
     }
 
-    /// The same class, claiming to be compiled for that Java.
+    /// Returns the same class, claiming to be compiled for that Java.
     pub fn class_bytes_for_java(class: &str, java: u8) -> Vec<u8> {
+        const LOW_BYTE_OF_MAJOR_VERSION: usize = 7;
+        const MAJOR_VERSION_OF_JAVA_0: u8 = 44;
         let mut bytes = Self::class_bytes(class);
-        bytes[7] = 44 + java;
+        bytes[LOW_BYTE_OF_MAJOR_VERSION] = MAJOR_VERSION_OF_JAVA_0 + java;
         bytes
     }
 
@@ -67,25 +84,24 @@ impl Jar {
         self
     }
 
-    pub fn folder(self, folder: &Path) -> Self {
-        files_in(folder).iter().fold(self, |jar, name| jar.entry(name, fs::read(folder.join(name)).unwrap()))
+    pub fn folder(mut self, folder: &Path) -> Self {
+        for name in files_in(folder) {
+            self = self.entry(&name, fs::read(folder.join(&name)).unwrap());
+        }
+        self
     }
 
-    /// Inner jars are stored, as Spring Boot wants them, unless they lie in `WEB-INF`.
     pub fn bytes(&self) -> Vec<u8> {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        let manifest =
-            ("META-INF/MANIFEST.MF".to_owned(), format!("Manifest-Version: 1.0\r\n{}\r\n", self.manifest).into_bytes());
-        for (name, bytes) in
-            (!self.manifest.is_empty()).then_some((&manifest.0, &manifest.1)).into_iter().chain(&self.entries)
-        {
+        if !self.manifest.is_empty() {
+            zip.start_file("META-INF/MANIFEST.MF", SimpleFileOptions::default()).unwrap();
+            zip.write_all(format!("Manifest-Version: 1.0\r\n{}\r\n", self.manifest).as_bytes()).unwrap();
+        }
+        for (name, bytes) in &self.entries {
+            // Spring Boot wants its inner jars stored. Those in `WEB-INF` are compressed.
             let is_stored = bytes.is_empty() || name.starts_with("BOOT-INF/lib");
-            let options = SimpleFileOptions::default();
-            zip.start_file(
-                name,
-                if is_stored { options.compression_method(zip::CompressionMethod::Stored) } else { options },
-            )
-            .unwrap();
+            let method = if is_stored { CompressionMethod::Stored } else { CompressionMethod::Deflated };
+            zip.start_file(name, SimpleFileOptions::default().compression_method(method)).unwrap();
             zip.write_all(bytes).unwrap();
         }
         zip.finish().unwrap().into_inner()

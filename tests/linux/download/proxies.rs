@@ -1,8 +1,7 @@
-//! The proxy variables, with curl as the oracle.
+//! rpack reads the proxy variables as curl does.
 
-use crate::support::http::{HttpServer, Reply};
-use crate::support::servers::free_port;
-use crate::support::{Runnable, Sandbox};
+use crate::support::http::{HttpServer, Reply, free_port};
+use crate::support::{RPACK, Runnable, Sandbox};
 
 /// Within the test, these names are this machine's.
 const HOSTS: &str = "127.0.0.1 localhost corp.test jdk.corp.test notcorp.test files.test\n";
@@ -28,6 +27,21 @@ const CASES: [(&str, &str); 17] = [
     ("http://127.0.0.1", "http_proxy=A NO_PROXY=0.0.1,localhost"),
 ];
 
+#[derive(Debug, PartialEq)]
+struct Seen {
+    first_request: bool,
+    redirected_request: bool,
+}
+
+/// Returns what the server has seen since the last call.
+fn seen_by(server: &HttpServer) -> Seen {
+    let requests = server.take_requests();
+    Seen {
+        first_request: requests.iter().any(|request| request.path() != "/end"),
+        redirected_request: requests.iter().any(|request| request.path() == "/end"),
+    }
+}
+
 #[test]
 #[ignore = "needs root and curl: run scripts/test"]
 fn each_address_of_a_redirect_goes_the_way_that_curl_takes() {
@@ -42,13 +56,15 @@ fn each_address_of_a_redirect_goes_the_way_that_curl_takes() {
             _ => Reply::with(404, ""),
         })
     };
-    let (mirror, proxy_a, proxy_b) = (redirecting(), redirecting(), redirecting());
+    let mirror = redirecting();
+    let proxy_a = redirecting();
+    let proxy_b = redirecting();
 
     for (start, variables) in CASES {
         // Nothing here speaks TLS, so only a proxy sees such a request.
-        let port = if start.starts_with("https") { free_port().to_string() } else { mirror.url[17..].to_owned() };
+        let port = if start.starts_with("https") { free_port() } else { mirror.port() };
         let url = format!("{start}:{port}");
-        // For each server, whether it got the first request and the redirected one.
+
         let route_of = |program: &str, args: &[&str]| {
             let mut command = sandbox.command("unshare");
             command.args(["--mount", "sh", "-c", "mount --bind hosts /etc/hosts && exec \"$@\"", "sh", program]);
@@ -61,15 +77,12 @@ fn each_address_of_a_redirect_goes_the_way_that_curl_takes() {
                 command.env(name, value);
             }
             command.args(args).run();
-            [&mirror, &files, &proxy_a, &proxy_b].map(|server| {
-                let requests = server.take_requests();
-                [false, true].map(|is_second| requests.iter().any(|request| (request.path() == "/end") == is_second))
-            })
+            [&mirror, &files, &proxy_a, &proxy_b].map(seen_by)
         };
         let expected = route_of("curl", &["--location", &format!("{url}/v3/start")]);
-        assert!(start.starts_with("https") || expected.iter().any(|[_, second]| *second));
+        assert!(start.starts_with("https") || expected.iter().any(|seen| seen.redirected_request));
         let args = ["inspect", jar, "--jdk", "99", "--jdk-mirror", &url];
-        assert_eq!(route_of(env!("CARGO_BIN_EXE_rpack-under-test"), &args), expected, "{start} with {variables}");
+        assert_eq!(route_of(RPACK, &args), expected, "{start} with {variables}");
     }
 }
 

@@ -2,25 +2,13 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
-use std::time::{Duration, SystemTime};
 
-use crate::support::{Jar, Runnable, Sandbox, fingerprints};
+use crate::support::{FIXED_DATE, Jar, Runnable, Sandbox, args, date_of, fingerprints, set_date};
 
-const FIXED: u64 = 318_211_200;
-/// An odd second, which a zip's own date field cannot state.
+/// This is an odd second, which a zip's own date field cannot state.
 const EDITED: u64 = 1_700_000_001;
 const BEFORE_1980: u64 = 86_400;
 const INPUTS: [&str; 5] = ["app.jar", "--include", "web=web", "--class-path", "classes"];
-
-fn set_date(path: &Path, seconds: u64) {
-    let file = fs::File::options().write(true).open(path).unwrap();
-    file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
-}
-
-fn date_of(path: &Path) -> u64 {
-    fs::metadata(path).unwrap().mtime() as u64
-}
 
 fn web_app(edited: u64) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -35,18 +23,18 @@ fn web_app(edited: u64) -> Sandbox {
 #[ignore = "needs unzip, dpkg and umoci: run scripts/test"]
 fn included_files_keep_their_dates_and_jars_get_the_fixed_one() {
     let sandbox = web_app(EDITED);
-    sandbox.pack_all(INPUTS.into_iter().chain(["--format", "dir,zip,tar.gz,deb,oci"]));
+    sandbox.pack_all(args![INPUTS, "--format", "dir,zip,tar.gz,deb,oci"]);
     let unpack = "unzip -q dist/*.zip -d zip && mkdir tar layout && tar -xf dist/*.tar.gz -C tar \
         && dpkg-deb -x dist/*.deb deb \
         && tar -xf dist/*.oci.tar -C layout && umoci unpack --rootless --image layout:1.0.0 image";
     sandbox.command("sh").args(["-c", unpack]).env("TZ", "JST-9").run().ok();
 
-    for home in ["dist/app", "zip/app", "tar/app", "deb/opt/app", "image/rootfs/opt/app"] {
-        let date = |file: &str| date_of(&sandbox.path(home).join(file));
+    for app_home in ["dist/app", "zip/app", "tar/app", "deb/opt/app", "image/rootfs/opt/app"] {
+        let date = |file: &str| date_of(&sandbox.path(app_home).join(file));
         let kept = ["web/index.jsp", "lib/classes/core.clj", "web/old.png"].map(date);
-        assert_eq!(kept, [EDITED, EDITED, BEFORE_1980], "{home}");
-        if home != "dist/app" {
-            assert_eq!(["lib/app.jar", "jre/release", "app"].map(date), [FIXED; 3], "{home}");
+        assert_eq!(kept, [EDITED, EDITED, BEFORE_1980], "{app_home}");
+        if app_home != "dist/app" {
+            assert_eq!(["lib/app.jar", "jre/release", "app"].map(date), [FIXED_DATE; 3], "{app_home}");
         }
     }
 }

@@ -1,10 +1,9 @@
-//! Base images that the app cannot start on, made from the real libraries of a Debian system.
+//! rpack refuses a base image that the app cannot start on. These bases have the real libraries of a Debian system.
 
 use std::fs;
 
-use serde_json::{Value, json};
-
-use crate::support::{Jdk, Run, Sandbox, args, sha256, toolbox};
+use super::layout::{Layer, write_layout};
+use crate::support::{Jdk, Run, Sandbox, args, toolbox};
 
 const FOLDER: &str = "usr/lib/x86_64-linux-gnu";
 const LIBRARIES: [&str; 9] = [
@@ -19,42 +18,21 @@ const LIBRARIES: [&str; 9] = [
     "libz.so.1",
 ];
 
-pub struct Layer(tar::Builder<Vec<u8>>);
-
-impl Layer {
-    pub fn new() -> Self {
-        Self(tar::Builder::new(Vec::new()))
+/// Returns a layer with just what a JVM needs, and the links of a merged `/usr`.
+fn glibc_layer() -> Layer {
+    let loader = "/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2";
+    let mut layer = Layer::new().link("lib", "usr/lib").link("lib64/ld-linux-x86-64.so.2", loader);
+    for name in LIBRARIES {
+        layer = layer.file(&format!("./{FOLDER}/{name}"), &library(name));
     }
-
-    /// Just what a JVM needs, with the links of a merged `/usr`.
-    fn with_glibc() -> Self {
-        let loader = "/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2";
-        let layer = Self::new().link("lib", "usr/lib").link("lib64/ld-linux-x86-64.so.2", loader);
-        LIBRARIES.iter().fold(layer, |layer, name| layer.file(&format!("./{FOLDER}/{name}"), &library(name)))
-    }
-
-    pub fn file(mut self, path: &str, bytes: &[u8]) -> Self {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(bytes.len() as u64);
-        header.set_mode(0o755);
-        self.0.append_data(&mut header, path, bytes).unwrap();
-        self
-    }
-
-    fn link(mut self, path: &str, target: &str) -> Self {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(0);
-        header.set_entry_type(tar::EntryType::Symlink);
-        self.0.append_link(&mut header, path, target).unwrap();
-        self
-    }
+    layer
 }
 
 fn library(name: &str) -> Vec<u8> {
     fs::read(toolbox("root").join(FOLDER).join(name)).unwrap()
 }
 
-/// A layer with the library as it was before the symbol versions that begin so.
+/// Returns a layer with the library, which seems to lack the symbol versions that begin with `versions`.
 fn older(name: &str, versions: &str) -> Layer {
     let mut bytes = library(name);
     for start in memchr::memmem::find_iter(&library(name), versions) {
@@ -63,39 +41,17 @@ fn older(name: &str, versions: &str) -> Layer {
     Layer::new().file(&format!("{FOLDER}/{name}"), &bytes)
 }
 
-/// Writes the OCI layout `base`, with the tag `1`.
-pub fn write_layout(sandbox: &Sandbox, layers: Vec<Layer>, env: &[&str]) {
-    let blob = |kind: &str, bytes: &[u8]| {
-        let digest = sha256(bytes);
-        sandbox.write(format!("base/blobs/sha256/{digest}"), bytes);
-        let media_type = format!("application/vnd.oci.image.{kind}");
-        json!({ "mediaType": media_type, "digest": format!("sha256:{digest}"), "size": bytes.len() })
-    };
-    let layers: Vec<Value> =
-        layers.into_iter().map(|layer| blob("layer.v1.tar", &layer.0.into_inner().unwrap())).collect();
-    let digests: Vec<&Value> = layers.iter().map(|layer| &layer["digest"]).collect();
-    let config = json!({
-        "os": "linux", "architecture": "amd64", "config": { "Env": env },
-        "rootfs": { "type": "layers", "diff_ids": digests },
-    });
-    let config = blob("config.v1+json", config.to_string().as_bytes());
-    let manifest = json!({ "schemaVersion": 2, "config": config, "layers": layers });
-    let mut manifest = blob("manifest.v1+json", manifest.to_string().as_bytes());
-    manifest["annotations"] = json!({ "org.opencontainers.image.ref.name": "1" });
-    sandbox.write("base/index.json", json!({ "schemaVersion": 2, "manifests": [manifest] }).to_string());
-    sandbox.write("base/oci-layout", r#"{"imageLayoutVersion": "1.0.0"}"#);
-}
-
 /// Debian's JDK takes libstdc++ and zlib from the system, and needs a recent glibc.
 fn pack_on(layers: Vec<Layer>, env: &[&str]) -> Run {
     let sandbox = Sandbox::with_committed_launcher();
     write_layout(&sandbox, layers, env);
-    let jdk = Jdk::linux(17).home;
+    let jdk = Jdk::linux(17).dir;
     let run = sandbox.try_pack(args![sandbox.hello(), "--jdk", jdk, "--format", "oci", "--base-image", "./base"]);
     assert_eq!(sandbox.names_in("dist").iter().any(|name| name.ends_with(".tar")), run.status == 0, "{run:#?}");
     run
 }
 
+/// Returns a layer that removes the library.
 fn without(name: &str) -> Layer {
     Layer::new().file(&format!("{FOLDER}/.wh.{name}"), b"")
 }
@@ -107,7 +63,7 @@ fn a_base_that_the_jvm_cannot_start_on_is_refused() {
     // Alpine's gcompat has glibc's names, for a library without its versions.
     let gcompat =
         alpine().file("lib/libc.so.6", &library("libz.so.1")).link("lib64/ld-linux-x86-64.so.2", "/lib/libc.so.6");
-    let on_glibc = |layer| vec![Layer::with_glibc(), layer];
+    let on_glibc = |layer| vec![glibc_layer(), layer];
     for (layers, message) in [
         (vec![alpine()], "it is built on musl"),
         (vec![gcompat], "it is built on musl"),
@@ -132,7 +88,7 @@ fn a_base_may_keep_its_libraries_wherever_the_loader_finds_them() {
         .link("opt/a/libz.so.1", "../a/libz.so.1.2")
         .file("opt/b/libstdc++.so.6", &library("libstdc++.so.6"))
         .file("etc/ld.so.cache", b"glibc-ld.so.cache1.1\0/opt/b/libstdc++.so.6\0");
-    let layers = vec![Layer::with_glibc(), without("libz.so.1"), without("libstdc++.so.6"), moved];
+    let layers = vec![glibc_layer(), without("libz.so.1"), without("libstdc++.so.6"), moved];
     let run = pack_on(layers, &["LD_LIBRARY_PATH=/none:/opt/a"]);
     assert!(run.status == 0 && !run.stderr.contains("warning"), "{run:#?}");
 }

@@ -1,34 +1,33 @@
-//! Pulling from a real registry that wants a login.
+//! rpack pulls from a real registry that wants a login.
 
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 use std::{env, fs};
 
 use serde_json::{Value, json};
 
-use super::bases::{Layer, write_layout};
-use super::start_registry;
+use super::layout::{Layer, write_layout};
+use super::registry::Registry;
 use crate::support::http::{HttpServer, Reply};
-use crate::support::{Run, Runnable, Sandbox};
+use crate::support::{Run, Runnable, Sandbox, set_mode};
 
 const PASSWORD: &str = "s3cr3t:é";
-/// `me:`, then the password, in Base64.
+/// This is `me:` and the password, in Base64.
 const ENCODED: &str = "bWU6czNjcjN0OsOp";
 const IDENTITY_TOKEN: &str = "r3fr3sh";
 const DOCKER_CONFIG: &str = "home/.docker/config.json";
 
-/// A sandbox whose registries have the image `team/base:1`. rpack refuses it once it has it, which saves time.
+/// Returns a sandbox whose registries have the image `team/base:1`. rpack refuses it once it has it, which saves time.
 fn with_image() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.hello();
     write_layout(&sandbox, vec![Layer::new().file("lib/ld-musl-x86_64.so.1", b"")], &[]);
-    let (_registry, address) = start_registry(&sandbox, "");
-    let destination = format!("docker://{address}/team/base:1");
-    sandbox.command("skopeo").args(["copy", "--dest-tls-verify=false", "oci:base:1", &destination]).run().ok();
+    let registry = Registry::start(&sandbox, "");
+    let destination = format!("docker://{}/team/base:1", registry.address);
+    sandbox.run("skopeo", ["copy", "--dest-tls-verify=false", "oci:base:1", &destination]);
     sandbox
 }
 
-/// The user's session, with its own programs first on the PATH.
+/// Makes a command run in the user's session, with the sandbox's own programs first on the PATH.
 fn in_session<'a>(sandbox: &Sandbox, command: &'a mut Command) -> &'a mut Command {
     let path = format!("{}:{}", sandbox.path("bin").display(), env::var("PATH").unwrap());
     command.env("PATH", path).env("XDG_RUNTIME_DIR", sandbox.path("run"))
@@ -56,7 +55,7 @@ fn assert_pulled(run: Run) {
 
 fn write_helper(sandbox: &Sandbox, name: &str, script: &str) {
     let path = sandbox.write(format!("bin/docker-credential-{name}"), format!("#!/bin/sh\n{script}\n"));
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    set_mode(&path, 0o755);
 }
 
 /// A password store of `pass`. Its key agent ends when this is dropped.
@@ -66,8 +65,8 @@ impl<'a> PasswordStore<'a> {
     fn with_login(sandbox: &'a Sandbox, address: &str) -> Self {
         let store = Self(sandbox);
         let new_key = ["--batch", "--passphrase", "", "--quick-generate-key", "me", "future-default", "default"];
-        sandbox.command("gpg").args(new_key).run().ok();
-        sandbox.command("pass").args(["init", "me"]).run().ok();
+        sandbox.run("gpg", new_key);
+        sandbox.run("pass", ["init", "me"]);
         let login = json!({ "ServerURL": address, "Username": "me", "Secret": PASSWORD }).to_string();
         sandbox.command("docker-credential-pass").arg("store").run_with_input(login.as_bytes()).ok();
         store
@@ -84,9 +83,9 @@ impl Drop for PasswordStore<'_> {
 #[ignore = "needs a registry, skopeo and a credential helper: run scripts/test"]
 fn a_password_is_found_wherever_docker_or_podman_keeps_it() {
     let sandbox = with_image();
-    sandbox.command("htpasswd").args(["-Bbc", "users", "me", PASSWORD]).run().ok();
-    let (_registry, address) = start_registry(&sandbox, "auth: {htpasswd: {realm: test, path: users}}");
-    let address = address.as_str();
+    sandbox.run("htpasswd", ["-Bbc", "users", "me", PASSWORD]);
+    let registry = Registry::start(&sandbox, "auth: {htpasswd: {realm: test, path: users}}");
+    let address = registry.address.as_str();
     pull(&sandbox, address).fails(1, "none is stored for it");
     let of_other_port = json!({ "auths": { "127.0.0.1": { "auth": ENCODED } } });
     pull_with(&sandbox, address, &of_other_port).fails(1, "none is stored for it");
@@ -108,7 +107,7 @@ fn a_password_is_found_wherever_docker_or_podman_keeps_it() {
     assert_pulled(pull_with(&sandbox, address, &wrong));
 }
 
-/// A token that lets its bearer pull `team/base`, signed with the key of the sandbox's new `issuer.pem`.
+/// Returns a token that lets its bearer pull `team/base`, signed with the key of the sandbox's new `issuer.pem`.
 fn signed_token(sandbox: &Sandbox) -> String {
     let shell =
         |script: &str, input: &str| sandbox.command("sh").args(["-c", script]).run_with_input(input.as_bytes()).ok();
@@ -144,8 +143,8 @@ fn a_token_server_takes_a_password_or_an_identity_token() {
         "auth: {{token: {{realm: '{}/token', service: the registry, issuer: issuer, rootcertbundle: issuer.pem}}}}",
         token_server.url
     );
-    let (_registry, address) = start_registry(&sandbox, &auth);
-    let address = address.as_str();
+    let registry = Registry::start(&sandbox, &auth);
+    let address = registry.address.as_str();
     pull(&sandbox, address).fails(1, "none is stored for it");
     assert_pulled(pull_with(&sandbox, address, &json!({ "auths": { address: { "auth": ENCODED } } })));
     let as_azure_stores_it = json!({ "auth": "MDAwMDo=", "identitytoken": IDENTITY_TOKEN });
@@ -158,7 +157,7 @@ fn a_token_server_takes_a_password_or_an_identity_token() {
 fn a_login_follows_no_redirect_to_another_server() {
     let sandbox = Sandbox::new();
     sandbox.hello();
-    // Storage that asks for the login in its turn, and names itself as the token server.
+    // This storage asks for the login in its turn, and names itself as the token server.
     let storage = HttpServer::start(|url, _| {
         Reply::with(401, "").header("WWW-Authenticate", &format!("Bearer realm=\"{url}/token\""))
     });
@@ -177,6 +176,8 @@ fn a_login_follows_no_redirect_to_another_server() {
     let requests = storage.take_requests();
     assert!(!requests.is_empty());
     for request in requests {
-        assert_eq!((request.path(), request.header("authorization"), request.body.as_str()), ("/stored", None, ""));
+        assert_eq!(request.path(), "/stored");
+        assert_eq!(request.header("authorization"), None);
+        assert_eq!(request.body, "");
     }
 }

@@ -1,4 +1,4 @@
-//! The bill of materials, as a vulnerability scanner reads it.
+//! A vulnerability scanner can read the bill of materials.
 
 use serde_json::Value;
 
@@ -9,7 +9,7 @@ use crate::support::{Jdk, Runnable, Sandbox, args, toolbox};
 fn a_scanner_finds_the_runtime_under_its_name_in_the_vulnerability_database() {
     for feature in [8, 17] {
         let sandbox = Sandbox::new();
-        let java = sandbox.pack(args![sandbox.hello(), "--sbom", "--jdk", Jdk::linux(feature).home]).java;
+        let java = sandbox.pack(args![sandbox.hello(), "--sbom", "--jdk", Jdk::linux(feature).dir]).java;
         let bill = sandbox.names_in("dist").into_iter().find(|name| name.ends_with(".cdx.json")).unwrap();
         // Grype reads a bill with Syft's code.
         let mut syft = sandbox.command(toolbox("conda/syft/bin/syft"));
@@ -19,7 +19,10 @@ fn a_scanner_finds_the_runtime_under_its_name_in_the_vulnerability_database() {
         let runtimes: Vec<&Value> = packages.iter().filter(|package| package["name"] == "openjdk").collect();
         let [runtime] = runtimes[..] else { panic!("the runtime is not listed once: {runtimes:#?}") };
 
-        let version = java.strip_prefix("1.8.0_").map_or(format!("{java}:*"), |update| format!("1.8.0:update{update}"));
+        let version = match java.strip_prefix("1.8.0_") {
+            Some(update) => format!("1.8.0:update{update}"),
+            None => format!("{java}:*"),
+        };
         assert_eq!(runtime["cpes"][0]["cpe"], format!("cpe:2.3:a:oracle:openjdk:{version}:*:*:*:*:*:*"));
         assert_eq!(runtime["type"], "binary");
     }

@@ -1,4 +1,4 @@
-//! Our ad-hoc signatures, compared with those of rcodesign, which real Macs accept.
+//! Compares our ad-hoc signatures with those of rcodesign, which real Macs accept.
 
 use std::path::Path;
 use std::process::Command;
@@ -9,7 +9,7 @@ fn rcodesign(sandbox: &Sandbox) -> Command {
     sandbox.command(toolbox("rcodesign/bin/rcodesign"))
 }
 
-/// Each field and hash of a program's code directory, as rcodesign reads them, but for two hashes that
+/// Returns each field and hash of a program's code directory, as rcodesign reads them, but for two hashes that
 /// must differ: the first page holds the room kept for the signature, and XML can spell a seal in many ways.
 fn code_directory(sandbox: &Sandbox, program: &Path) -> Vec<String> {
     let printed = rcodesign(sandbox).args(["extract", "code-directory"]).arg(program).run().ok();
@@ -28,9 +28,10 @@ fn a_bundles_seal_and_signatures_are_those_that_rcodesign_makes() {
         for file in ["de.lproj/a.strings", "Base.lproj/a.strings", "docs/.DS_Store", "docs/caf\u{e9} & <more>.txt"] {
             sandbox.write(format!("data/{file}"), file);
         }
-        let mut options = args![sandbox.hello(), "--jdk", Jdk::named(target, 25).home, "--gui"].to_vec();
+        let mut options = args![sandbox.hello(), "--jdk", Jdk::named(target, 25).dir, "--gui"];
         options.extend(args!["--include", "data=.", "--add-launcher", "tool=Hello", "--ignore-user-options"]);
-        let (ours, theirs) = (sandbox.pack(options).path, sandbox.path("theirs.app"));
+        let ours = sandbox.pack(options).path;
+        let theirs = sandbox.path("theirs.app");
         // The seal holds the hashes of these, so they must keep the signatures that they have.
         let kept = ["--exclude", "Contents/Resources/jre/**", "--exclude", "Contents/MacOS/tool"];
         rcodesign(&sandbox).arg("sign").args(kept).args([&ours, &theirs]).run().ok();
@@ -40,7 +41,8 @@ fn a_bundles_seal_and_signatures_are_those_that_rcodesign_makes() {
         let main = |app: &Path| code_directory(&sandbox, &app.join("Contents/MacOS/hello"));
         assert_eq!(main(&ours), main(&theirs));
 
-        let (helper, their_helper) = (ours.join("Contents/MacOS/tool"), sandbox.path("tool"));
+        let helper = ours.join("Contents/MacOS/tool");
+        let their_helper = sandbox.path("tool");
         rcodesign(&sandbox).arg("sign").args([&helper, &their_helper]).run().ok();
         assert_eq!(code_directory(&sandbox, &helper), code_directory(&sandbox, &their_helper));
     }

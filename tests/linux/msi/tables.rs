@@ -1,21 +1,22 @@
-//! What Windows demands of the tables, and Wine does not.
+//! Checks what Windows demands of the tables, and Wine does not.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
-use std::time::{Duration, UNIX_EPOCH};
 
-use super::pack;
-use crate::support::{Jdk, Runnable, Sandbox};
+use crate::support::wine::{pack_for_windows, windows_jdk};
+use crate::support::{Runnable, Sandbox, args, set_date};
 
 type Row = BTreeMap<String, String>;
 
-/// As msitools reads it.
+/// Returns a table as msitools reads it.
 fn table(sandbox: &Sandbox, msi: &Path, name: &str) -> Vec<Row> {
+    // The lines before the rows have the columns' names, their types, and the keys.
+    const HEADING_LINES: usize = 3;
     let text = sandbox.command("msiinfo").arg("export").arg(msi).arg(name).run().ok();
     let cells = |line: &str| line.split('\t').map(String::from).collect::<Vec<_>>();
     let columns = cells(text.lines().next().unwrap());
-    text.lines().skip(3).map(|line| columns.iter().cloned().zip(cells(line)).collect()).collect()
+    text.lines().skip(HEADING_LINES).map(|line| columns.iter().cloned().zip(cells(line)).collect()).collect()
 }
 
 fn property(sandbox: &Sandbox, msi: &Path, name: &str) -> String {
@@ -26,25 +27,29 @@ fn property(sandbox: &Sandbox, msi: &Path, name: &str) -> String {
 #[ignore = "needs msitools and a Windows JDK: run scripts/test"]
 fn every_program_has_its_version_and_is_always_copied() {
     let sandbox = Sandbox::new();
-    let jdk = Jdk::named("windows-x64", 21).home;
+    let jdk = windows_jdk().dir;
     fs::copy(jdk.join("bin/java.dll"), sandbox.path("plugin.bin")).unwrap();
     sandbox.write("damaged.dll", "MZ and no more");
     let includes = ["--include", "plugin.bin", "--include", "damaged.dll"];
-    let options = [&[sandbox.hello(), "--format", "msi", "--app-version", "1.2.3.4"][..], &includes].concat();
-    let msi = &pack(&sandbox, &options)[0].path;
+    let options = args![sandbox.hello(), "--format", "msi", "--app-version", "1.2.3.4", includes];
+    let msi = &pack_for_windows(&sandbox, options)[0].path;
     assert_eq!(property(&sandbox, msi, "REINSTALLMODE"), "amus");
 
     let files = table(&sandbox, msi, "File");
     let version_of = |name: &str| {
         let file = files.iter().find(|file| file["FileName"].ends_with(&format!("|{name}"))).expect(name);
-        (file["Version"].as_str(), file["Language"].as_str())
+        format!("{} in {}", file["Version"], file["Language"])
     };
-    assert_eq!(version_of("hello.exe"), ("1.2.3.4", "1033"));
-    assert_eq!([version_of("hello.jar"), version_of("damaged.dll")], [("", ""); 2]);
-    assert!(version_of("java.dll").0.starts_with("21.0.") && version_of("plugin.bin") == version_of("java.dll"));
+    assert_eq!(version_of("hello.exe"), "1.2.3.4 in 1033");
+    assert!(version_of("java.dll").starts_with("21.0."));
+    assert_eq!(version_of("plugin.bin"), version_of("java.dll"));
+    for name in ["hello.jar", "damaged.dll"] {
+        assert_eq!(version_of(name), " in ", "{name} must have no version and no language");
+    }
 
     let components = table(&sandbox, msi, "Component");
-    for file in files.iter().filter(|file| file["FileName"].ends_with(".dll") && file["FileSize"].len() > 2) {
+    let is_real_dll = |file: &&Row| file["FileName"].ends_with(".dll") && !file["FileName"].ends_with("|damaged.dll");
+    for file in files.iter().filter(is_real_dll) {
         assert!(file["Version"].split('.').count() == 4 && !file["Language"].is_empty(), "{file:?}");
         assert!(components.iter().any(|component| component["KeyPath"] == file["File"]), "{file:?}");
     }
@@ -54,11 +59,10 @@ fn every_program_has_its_version_and_is_always_copied() {
 #[ignore = "needs msitools and a Windows JDK: run scripts/test"]
 fn the_tables_have_the_start_folder_the_given_version_and_the_files_dates() {
     let sandbox = Sandbox::new();
-    let page = fs::File::options().write(true).open(sandbox.write("index.jsp", "")).unwrap();
-    page.set_modified(UNIX_EPOCH + Duration::from_secs(1_700_000_000)).unwrap();
+    set_date(&sandbox.write("index.jsp", ""), 1_700_000_000);
     let options = "--format msi --app-version 20240317 --msi-version 24.3 --include index.jsp";
     let options: Vec<_> = options.split(' ').chain([sandbox.hello()]).collect();
-    let msi = &pack(&sandbox, &options)[0].path;
+    let msi = &pack_for_windows(&sandbox, options)[0].path;
     assert_eq!(table(&sandbox, msi, "Shortcut")[0]["WkDir"], "INSTALLDIR");
     assert_eq!(property(&sandbox, msi, "ProductVersion"), "24.3.0");
     assert!(table(&sandbox, msi, "Upgrade").iter().any(|row| row["VersionMax"] == "24.3.0"));
@@ -74,7 +78,8 @@ fn the_tables_have_the_start_folder_the_given_version_and_the_files_dates() {
     let page_key = &files.iter().find(|file| file["FileName"].ends_with("|index.jsp")).unwrap()["File"];
     let mut listing = String::new();
     for disk in table(&sandbox, msi, "Media") {
-        let cabinet = sandbox.command("msiinfo").arg("extract").arg(msi).arg(&disk["Cabinet"][1..]).output().unwrap();
+        let stream = disk["Cabinet"].strip_prefix('#').unwrap();
+        let cabinet = sandbox.command("msiinfo").args(args!["extract", msi, stream]).output().unwrap();
         listing += &sandbox.command("cabextract").arg("--list").arg(sandbox.write("cab", cabinet.stdout)).run().ok();
     }
     assert!(listing.contains(&format!("14.11.2023 22:13:20 | {page_key}\n")), "{listing}");
@@ -92,12 +97,13 @@ fn an_msi_holds_a_hundred_thousand_files() {
     for number in 1..100 {
         std::os::unix::fs::symlink("0", sandbox.path(format!("tiles/{number}"))).unwrap();
     }
-    let msi = &pack(&sandbox, &[sandbox.hello(), "--format", "msi", "--include", "tiles"])[0].path;
+    let msi = &pack_for_windows(&sandbox, [sandbox.hello(), "--format", "msi", "--include", "tiles"])[0].path;
 
     let files = table(&sandbox, msi, "File");
     assert_eq!(files.iter().filter(|file| file["FileName"].ends_with("|999.txt")).count(), 100);
     let sequence: BTreeSet<usize> = files.iter().map(|file| file["Sequence"].parse().unwrap()).collect();
-    assert!(files.len() > 100_000 && sequence.into_iter().eq(1..=files.len()));
+    assert!(files.len() > 100_000);
+    assert!(sequence.into_iter().eq(1..=files.len()));
     assert_eq!(table(&sandbox, msi, "Media").last().unwrap()["LastSequence"], files.len().to_string());
     // Windows takes no more.
     assert!(table(&sandbox, msi, "Component").len() <= 65_536);

@@ -1,46 +1,11 @@
-//! Upgrades under Wine. Each starts from an msi that rpack 0.1.0 made.
+//! Tests upgrades under Wine. Each starts from an msi that rpack 0.1.0 made.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-use super::super::packages::releases;
-use super::pack_with;
-use crate::support::servers::Wine;
-use crate::support::{Run, Runnable, Sandbox, files_in};
-
-struct Windows {
-    sandbox: Sandbox,
-    wine: Wine,
-}
-
-impl Windows {
-    fn start() -> Self {
-        Self { sandbox: Sandbox::new(), wine: Wine::start() }
-    }
-
-    fn pack(&self, rpack: &mut Command) -> PathBuf {
-        pack_with(&self.sandbox, rpack.args(["--format", "msi"])).remove(0).path
-    }
-
-    fn msiexec(&self, action: &str, msi: &Path) -> Run {
-        self.wine.command(&self.sandbox, "msiexec").args([action, &Wine::path(msi), "/qn"]).run()
-    }
-
-    fn home(&self, name: &str) -> PathBuf {
-        self.wine.profile(&format!("AppData/Local/Programs/{name}"))
-    }
-
-    /// All that is in and below a key of the user's classes.
-    fn class(&self, key: &str) -> String {
-        let key = format!("HKCU\\Software\\Classes\\{key}");
-        self.wine.command(&self.sandbox, "reg").args(["query", &key, "/s"]).run().stdout
-    }
-
-    fn set_class(&self, key: &str, default: &str) {
-        let key = format!("HKCU\\Software\\Classes\\{key}");
-        self.wine.command(&self.sandbox, "reg").args(["add", &key, "/ve", "/d", default, "/f"]).run().ok();
-    }
-}
+use super::machine::Windows;
+use crate::support::wine::Wine;
+use crate::support::{files_in, releases};
 
 #[test]
 #[ignore = "needs Wine: run scripts/test"]
@@ -50,22 +15,23 @@ fn upgrades_keep_edits_and_bring_new_defaults() {
         releases::prepare(&windows.sandbox, &mut rpack, release);
         windows.pack(&mut rpack)
     };
-    let home = windows.home(releases::NAME);
-    windows.msiexec("/i", &pack(windows.sandbox.released_rpack(), 1)).ok();
-    releases::edit(&home);
-    windows.msiexec("/i", &pack(windows.sandbox.rpack(), 2)).ok();
-    releases::assert_upgraded(&home, 2, ".rpack-new");
+    let app_home = windows.app_home(releases::NAME);
+    windows.install(&pack(windows.sandbox.released_rpack(), 1)).ok();
+    releases::edit(&app_home);
+    windows.install(&pack(windows.sandbox.rpack(), 2)).ok();
+    releases::assert_upgraded(&app_home, 2, ".rpack-new");
     let third = pack(windows.sandbox.rpack(), 3);
-    windows.msiexec("/i", &third).ok();
-    releases::assert_upgraded(&home, 3, ".rpack-new");
-    let repair = ["/i", &Wine::path(&third), "/qn", "REINSTALL=ALL"];
-    windows.wine.command(&windows.sandbox, "msiexec").args(repair).run().ok();
-    releases::assert_upgraded(&home, 3, ".rpack-new");
+    windows.install(&third).ok();
+    releases::assert_upgraded(&app_home, 3, ".rpack-new");
+    windows.run("msiexec", &["/i", &Wine::path(&third), "/qn", "REINSTALL=ALL"]).ok();
+    releases::assert_upgraded(&app_home, 3, ".rpack-new");
 
-    let mut app = windows.wine.command(&windows.sandbox, home.join("My Tool.exe"));
-    assert_eq!(app.args(["property", "rpack.app.version", "mine"]).run().ok(), "3.0\nkept\n");
-    windows.msiexec("/x", &third).ok();
-    assert!(!home.exists(), "{:?}", files_in(&home));
+    assert_eq!(
+        windows.run(app_home.join("My Tool.exe"), &["property", "rpack.app.version", "mine"]).ok(),
+        "3.0\nkept\n"
+    );
+    windows.uninstall(&third).ok();
+    assert!(!app_home.exists(), "{:?}", files_in(&app_home));
 }
 
 #[test]
@@ -77,8 +43,8 @@ fn only_a_version_that_is_not_older_installs() {
         windows.pack(rpack.args([sandbox.hello(), "--name", "ordered", "--app-version", version]).args(more))
     };
     let installs = |msi: &Path, version: &str| {
-        let succeeded = windows.msiexec("/i", msi).status == 0;
-        let settings = sandbox.read(windows.home("ordered").join("lib/rpack/launcher-0.cfg"));
+        let succeeded = windows.install(msi).status == 0;
+        let settings = sandbox.read(windows.app_home("ordered").join("lib/rpack/launcher-0.cfg"));
         assert_eq!(settings.contains(&format!("\nversion={version}\n")), succeeded, "{settings}");
         succeeded
     };
@@ -90,13 +56,13 @@ fn only_a_version_that_is_not_older_installs() {
 
     sandbox.write("rebuilt.txt", "");
     assert!(installs(&pack(sandbox.rpack(), "1.1", &["--include", "rebuilt.txt"]), "1.1"));
-    assert!(windows.home("ordered").join("lib/rebuilt.txt").exists());
+    assert!(windows.app_home("ordered").join("lib/rebuilt.txt").exists());
 
     let forced = pack(sandbox.rpack(), "0.9", &["--msi-version", "2"]);
     assert!(installs(&forced, "0.9"));
     assert!(!installs(&first_candidate, "1.1-rc1"));
-    windows.msiexec("/x", &forced).ok();
-    assert!(!windows.home("ordered").exists());
+    windows.uninstall(&forced).ok();
+    assert!(!windows.app_home("ordered").exists());
 }
 
 #[test]
@@ -111,7 +77,7 @@ fn other_apps_keep_their_file_types_and_links() {
         windows.pack(rpack.args(schemes.iter().map(|scheme| format!("--url-scheme={scheme}"))))
     };
     let old = pack(sandbox.released_rpack(), "1", &["txt", "dropped", "own"], &["mailto", "lost", "own"]);
-    windows.msiexec("/i", &old).ok();
+    windows.install(&old).ok();
     let mut theirs = [".txt", ".dropped", ".added"].map(String::from).to_vec();
     theirs.extend(["lost", "taken"].map(|scheme| format!("{scheme}\\{OPEN}")));
     for key in &theirs {
@@ -124,20 +90,20 @@ fn other_apps_keep_their_file_types_and_links() {
     };
 
     let new = pack(sandbox.rpack(), "2", &["txt", "added", "own"], &["mailto", "lost", "taken", "own", "later"]);
-    windows.msiexec("/i", &new).ok();
+    windows.install(&new).ok();
     assert_untouched(&theirs);
     assert!(windows.class(".txt\\OpenWithProgids").contains("opener.txt"));
     assert_eq!(windows.class(".own").matches("opener.own").count(), 1, "it is offered, and is no default");
-    assert!(
-        !windows.class("mailto").contains("opener.exe") && windows.class("opener.url.mailto").contains("opener.exe")
-    );
-    assert!(windows.class("own").contains("opener.exe\" \"%1\"") && windows.class("later").contains("opener.exe"));
+    assert!(!windows.class("mailto").contains("opener.exe"));
+    assert!(windows.class("opener.url.mailto").contains("opener.exe"));
+    assert!(windows.class("own").contains("opener.exe\" \"%1\""));
+    assert!(windows.class("later").contains("opener.exe"));
 
     for key in [format!("later\\{OPEN}"), "later\\DefaultIcon".into()] {
         windows.set_class(&key, "theirs");
         theirs.push(key);
     }
-    windows.msiexec("/x", &new).ok();
+    windows.uninstall(&new).ok();
     assert_untouched(&theirs);
     assert!(!windows.class("").contains("opener"), "{}", windows.class(""));
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Jdk, Runnable, Sandbox, args, files_in, fingerprints, sha256};
+use crate::support::{Jdk, Runnable, Sandbox, args, files_in, fingerprints, sha256, toolbox};
 
 #[test]
 fn the_users_lines_stay_in_the_list_of_checksums() {
@@ -32,7 +32,8 @@ fn the_users_lines_stay_in_the_list_of_checksums() {
 fn a_file_that_only_holds_our_mark_or_our_output_is_not_replaced() {
     let sandbox = Sandbox::new();
     let options = [sandbox.hello(), "--format", "zip,tar.gz,single,oci", "--sbom"];
-    sandbox.pack(options.into_iter().chain(["-o", "ours"]));
+    sandbox.pack(args![options, "-o", "ours"]);
+    // Each script writes the file `$0`, which only resembles our output of the name `$1`.
     let imitations = [
         "echo 'Made by rpack' > \"$0\"",
         "echo '{\"note\": \"Made by rpack\"}' > \"$0\"",
@@ -44,7 +45,7 @@ fn a_file_that_only_holds_our_mark_or_our_output_is_not_replaced() {
     for name in sandbox.names_in("ours") {
         fs::create_dir(sandbox.path("dist")).unwrap();
         for script in imitations {
-            sandbox.command("sh").args(["-c", script, &format!("dist/{name}"), &name]).run().ok();
+            sandbox.run("sh", ["-c", script, &format!("dist/{name}"), &name]);
             sandbox.try_pack(options).fails(1, &format!("{name} exists, and rpack did not make it"));
         }
         fs::remove_dir_all(sandbox.path("dist")).unwrap();
@@ -55,11 +56,11 @@ fn a_file_that_only_holds_our_mark_or_our_output_is_not_replaced() {
 #[ignore = "needs rpack 0.1.0, osslsigncode, rcodesign and JDKs for other platforms: run scripts/test"]
 fn what_the_first_release_made_is_replaced_though_it_was_signed() {
     let sandbox = Sandbox::new();
-    let mut options = args![sandbox.hello(), "--sbom", "--checksums"].to_vec();
+    let mut options = args![sandbox.hello(), "--sbom", "--checksums"];
     options.extend(args!["--format", "dir,zip,tar.gz,single,deb,rpm,oci,msi"]);
     options.extend(args!["--target-option", "macos:format=single", "--target-option", "windows:format=single,msi"]);
     for target in ["linux-x64", "windows-x64", "macos-arm64"] {
-        options.extend(args!["--jdk", Jdk::named(target, 25).home]);
+        options.extend(args!["--jdk", Jdk::named(target, 25).dir]);
     }
     sandbox.released_rpack().args(&options).run().ok();
 
@@ -67,7 +68,7 @@ fn what_the_first_release_made_is_replaced_though_it_was_signed() {
         && for file in dist/*.exe dist/*.msi; do \
             osslsigncode sign -certs cert.pem -key key.pem -in $file -out signed && mv signed $file || exit; \
         done && \"$0\" sign dist/*-macos-arm64";
-    sandbox.command("sh").args(["-c", sign]).arg(crate::support::toolbox("rcodesign/bin/rcodesign")).run().ok();
+    sandbox.command("sh").args(["-c", sign]).arg(toolbox("rcodesign/bin/rcodesign")).run().ok();
     let before = sandbox.names_in("dist");
     sandbox.rpack().args(&options).run().ok();
     assert_eq!(sandbox.names_in("dist"), before);
@@ -81,7 +82,7 @@ fn earlier_output_in_an_included_folder_is_not_packed_again() {
     sandbox.write("mine.zip", "Made by rpack");
     let pack = |version: &str| {
         let options = ["--format", "dir,zip,tar.gz,single", "--sbom", "--checksums", "--app-version", version];
-        sandbox.pack(["hello.jar", "--include", ".=data", "-o", "."].into_iter().chain(options)).path
+        sandbox.pack(args!["hello.jar", "--include", ".=data", "-o", ".", options]).path
     };
     let first = fingerprints(&pack("1.0"));
     sandbox.write("hello/jre/release", "edited");

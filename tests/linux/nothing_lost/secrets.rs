@@ -1,23 +1,16 @@
 //! A file that only its owner may read does not ship by accident.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use crate::support::{Jar, Runnable, Sandbox, files_in, set_mode};
 
-use crate::support::{Jar, Runnable, Sandbox, files_in};
-
-fn chmod(sandbox: &Sandbox, path: &str, mode: u32) {
-    fs::set_permissions(sandbox.path(path), fs::Permissions::from_mode(mode)).unwrap();
-}
-
-/// Everybody may read all of it, whatever the umask.
-fn project() -> Sandbox {
+/// Returns a project that everybody may read all of, whatever the umask.
+fn readable_project() -> Sandbox {
     let sandbox = Sandbox::new();
     Jar::with_main("Probe").attribute("Class-Path", "conf/ ../config/").save(sandbox.path("build/app.jar"));
     for folder in ["build/conf", "config", "data"] {
         sandbox.write(format!("{folder}/open"), folder);
         sandbox.write(format!("{folder}/password"), "secret");
     }
-    sandbox.command("chmod").args(["-R", "a+rX", "build", "config", "data"]).run().ok();
+    sandbox.run("chmod", ["-R", "a+rX", "build", "config", "data"]);
     sandbox
 }
 
@@ -29,7 +22,7 @@ fn shipped(sandbox: &Sandbox) -> Vec<String> {
 
 #[test]
 fn a_folder_from_outside_the_app_is_listed() {
-    let sandbox = project();
+    let sandbox = readable_project();
     let summary = sandbox.try_pack(["build/app.jar"]).ok();
     let listed = format!("from outside the app:\n  {}  2 files, as lib/config\n", sandbox.path("config").display());
     assert!(summary.ends_with(&listed), "{summary}");
@@ -39,13 +32,13 @@ fn a_folder_from_outside_the_app_is_listed() {
 
 #[test]
 fn a_private_file_ships_only_if_it_is_named() {
-    let sandbox = project();
+    let sandbox = readable_project();
     Jar::default().entry("a", "a").save(sandbox.path("data/plugin.jar"));
     sandbox.write("data/keys/id", "secret");
     for file in ["build/conf/password", "config/password", "data/password", "data/plugin.jar", "build/app.jar"] {
-        chmod(&sandbox, file, 0o600);
+        set_mode(&sandbox.path(file), 0o600);
     }
-    chmod(&sandbox, "data/keys", 0o700);
+    set_mode(&sandbox.path("data/keys"), 0o700);
 
     let run = sandbox.try_pack(["build/app.jar", "--include", "data", "--quiet"]);
     for file in ["build/conf/password", "config/password", "data/password", "data/keys/id"] {
@@ -58,15 +51,15 @@ fn a_private_file_ships_only_if_it_is_named() {
     rpack.args(["build/app.jar", "--config", "lib/conf/password"]);
     let run = rpack.args(named.iter().flat_map(|include| ["--include", include])).run();
     assert_eq!(run.stderr.matches(&format!("\n  {}", sandbox.root().display())).count(), 1, "{run:#?}");
-    let passwords = sandbox.command(sandbox.path("dist/app/app")).args(["resources", "password"]).run().ok();
+    let passwords = sandbox.run(sandbox.path("dist/app/app"), ["resources", "password"]);
     assert_eq!(passwords, "secret\nsecret\n");
     assert_eq!(sandbox.read("dist/app/lib/data/keys/id"), "secret");
 }
 
 #[test]
 fn with_a_umask_of_077_only_folders_from_outside_need_naming() {
-    let sandbox = project();
-    sandbox.command("chmod").args(["-R", "go=", "build", "config", "data"]).run().ok();
+    let sandbox = readable_project();
+    sandbox.run("chmod", ["-R", "go=", "build", "config", "data"]);
     sandbox.pack(["build/app.jar", "--include", "data"]);
     assert_eq!(shipped(&sandbox), ["conf/open", "conf/password", "data/open", "data/password"]);
     sandbox.pack(["build/app.jar", "--class-path", "config"]);

@@ -1,21 +1,15 @@
-//! Edits to configuration files, through upgrades of deb and rpm.
+//! Edits to configuration files outlast upgrades of deb and rpm.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
-use super::{releases, rpm};
-use crate::support::servers::Root;
-use crate::support::{Run, Runnable, Sandbox, files_in};
+use super::installers::{dpkg_install, rpm};
+use crate::support::root::Root;
+use crate::support::{Runnable, Sandbox, files_in, releases};
 
 fn pack(sandbox: &Sandbox, mut rpack: Command, release: u32, format: &str) -> PathBuf {
     releases::prepare(sandbox, &mut rpack, release);
     sandbox.outputs_of(rpack.args(["--format", format])).remove(0).path
-}
-
-fn dpkg(root: &Root, options: &[&str], deb: &Path) -> Run {
-    fs::copy(deb, root.0.join("tmp/app.deb")).unwrap();
-    root.command(&[], "dpkg").args(options).args(["-i", "/tmp/app.deb"]).run()
 }
 
 #[test]
@@ -23,35 +17,36 @@ fn dpkg(root: &Root, options: &[&str], deb: &Path) -> Run {
 fn deb_upgrades_keep_edits_and_bring_new_defaults() {
     let sandbox = Sandbox::new();
     let root = Root::copy_into(&sandbox);
-    let home = root.0.join("opt/my-tool");
-    dpkg(&root, &[], &pack(&sandbox, sandbox.released_rpack(), 1, "deb")).ok();
-    releases::edit(&home);
+    let app_home = root.dir.join("opt/my-tool");
+    dpkg_install(&root, &[], &pack(&sandbox, sandbox.released_rpack(), 1, "deb")).ok();
+    releases::edit(&app_home);
     let second = pack(&sandbox, sandbox.rpack(), 2, "deb");
 
     // A name that another package has taken makes the upgrade fail after preinst.
     sandbox.write("blocker/opt/my-tool/conf/only-in-2.xml", "");
     let control = "Package: blocker\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n";
     sandbox.write("blocker/DEBIAN/control", control);
-    sandbox.command("dpkg-deb").args(["--build", "blocker"]).run().ok();
-    dpkg(&root, &[], &sandbox.path("blocker.deb")).ok();
-    let before = files_in(&home);
-    dpkg(&root, &[], &second).fails(1, "trying to overwrite");
-    assert_eq!((files_in(&home), sandbox.read(home.join("conf/server.xml"))), (before, "mine".into()));
-    root.command(&[], "dpkg").args(["--purge", "blocker"]).run().ok();
+    sandbox.run("dpkg-deb", ["--build", "blocker"]);
+    dpkg_install(&root, &[], &sandbox.path("blocker.deb")).ok();
+    let before = files_in(&app_home);
+    dpkg_install(&root, &[], &second).fails(1, "trying to overwrite");
+    assert_eq!(files_in(&app_home), before);
+    assert_eq!(sandbox.read(app_home.join("conf/server.xml")), "mine");
+    root.command("dpkg").args(["--purge", "blocker"]).run().ok();
 
     // With no input, a question of dpkg's would make this fail.
-    assert_eq!(dpkg(&root, &[], &second).stderr, "");
-    releases::assert_upgraded(&home, 2, ".dpkg-dist");
+    assert_eq!(dpkg_install(&root, &[], &second).stderr, "");
+    releases::assert_upgraded(&app_home, 2, ".dpkg-dist");
     let third = pack(&sandbox, sandbox.rpack(), 3, "deb");
-    dpkg(&root, &["--force-confold"], &third).ok();
-    releases::assert_upgraded(&home, 3, ".dpkg-dist");
+    dpkg_install(&root, &["--force-confold"], &third).ok();
+    releases::assert_upgraded(&app_home, 3, ".dpkg-dist");
 
     // Edits stay until a purge, also those of a file that cannot be a conffile.
-    root.command(&[], "dpkg").args(["--remove", "my-tool"]).run().ok();
-    dpkg(&root, &[], &third).ok();
-    assert_eq!(sandbox.read(home.join("My Tool.vmoptions")), "-Dmine=kept\n");
-    root.command(&[], "dpkg").args(["--purge", "my-tool"]).run().ok();
-    assert!(!home.exists(), "{:?}", files_in(&home));
+    root.command("dpkg").args(["--remove", "my-tool"]).run().ok();
+    dpkg_install(&root, &[], &third).ok();
+    assert_eq!(sandbox.read(app_home.join("My Tool.vmoptions")), "-Dmine=kept\n");
+    root.command("dpkg").args(["--purge", "my-tool"]).run().ok();
+    assert!(!app_home.exists(), "{:?}", files_in(&app_home));
 
     let checks = "conffiles,scripts,script/syntax";
     let report = sandbox.command("lintian").args(["--allow-root", "--check-part", checks]).arg(second).run().stdout;
@@ -65,13 +60,13 @@ fn deb_upgrades_keep_edits_and_bring_new_defaults() {
 fn rpm_upgrades_keep_edits_and_bring_new_defaults() {
     let sandbox = Sandbox::new();
     let root = sandbox.path("root");
-    let home = root.join("opt/my-tool");
+    let app_home = root.join("opt/my-tool");
     let upgrade = |package: PathBuf| rpm(&sandbox, &root).args(["-U", "--nodeps"]).arg(package).run().ok();
     upgrade(pack(&sandbox, sandbox.released_rpack(), 1, "rpm"));
-    releases::edit(&home);
+    releases::edit(&app_home);
     for release in [2, 3] {
         upgrade(pack(&sandbox, sandbox.rpack(), release, "rpm"));
-        releases::assert_upgraded(&home, release, ".rpmnew");
+        releases::assert_upgraded(&app_home, release, ".rpmnew");
     }
 }
 

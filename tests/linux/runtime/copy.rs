@@ -1,4 +1,4 @@
-//! JDKs that a test may change.
+//! Copies a JDK, so that a test may change it.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use crate::support::{Sandbox, files_in};
 
 pub struct JdkCopy {
-    /// For Java 8, the JRE.
-    pub home: PathBuf,
+    /// For Java 8, this holds only the JRE.
+    pub dir: PathBuf,
     is_java_8: bool,
 }
 
@@ -17,7 +17,7 @@ impl JdkCopy {
     pub fn of(jdk: &Path, sandbox: &Sandbox, folder: &str) -> Self {
         let is_java_8 = jdk.join("jre").exists();
         let source = if is_java_8 { jdk.join("jre") } else { jdk.to_owned() };
-        let copy = Self { home: sandbox.path(folder), is_java_8 };
+        let copy = Self { dir: sandbox.path(folder), is_java_8 };
         for path in files_in(&source) {
             let is_skipped = ["jmods/", "include/", "man/", "demo/"].iter().any(|start| path.starts_with(start))
                 || [".jsa", ".zip", ".sym"].iter().any(|end| path.ends_with(end));
@@ -37,21 +37,21 @@ impl JdkCopy {
         copy
     }
 
-    /// Where this JDK has a file that Java 11 has in `conf/`.
+    /// Returns where this JDK has a file that Java 11 has in `conf/`.
     pub fn conf(&self, name: &str) -> String {
         format!("{}/{name}", if self.is_java_8 { "lib" } else { "conf" })
     }
 
     /// Makes room for a new file, so that nothing is ever written through a link.
     fn vacate(&self, path: &str) -> PathBuf {
-        let path = self.home.join(path);
+        let path = self.dir.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         let _ = fs::remove_file(&path);
         path
     }
 
     pub fn read(&self, path: &str) -> Vec<u8> {
-        fs::read(self.home.join(path)).unwrap()
+        fs::read(self.dir.join(path)).unwrap()
     }
 
     pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
@@ -59,7 +59,7 @@ impl JdkCopy {
     }
 
     pub fn append(&self, path: &str, lines: &str) {
-        let present = fs::read(self.home.join(path)).unwrap_or_default();
+        let present = fs::read(self.dir.join(path)).unwrap_or_default();
         self.write(path, [&present, &b"\n"[..], lines.as_bytes(), b"\n"].concat());
     }
 

@@ -1,31 +1,37 @@
-//! JDKs in the shapes that their vendors give them. Each is a real runtime with the vendor's modules and
-//! file names added.
+//! Tests JDKs as their vendors lay them out. Each is a real runtime with the vendor's modules and file names added.
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::copy::JdkCopy;
-use crate::support::{Jar, Jdk, Runnable, Sandbox, args, files_in, fingerprints};
+use crate::support::{Jar, Jdk, Runnable, Sandbox, args, files_in, fingerprints, mode_of};
 
 const PROGRAM: &str = "#!/bin/sh\n";
 
-/// A module's name, the body of its one class, and the files that it brings.
-type VendorModule<'a> = (&'a str, &'a str, &'a [&'a str]);
+struct VendorModule<'a> {
+    name: &'a str,
+    /// The module has one class, and this is its body.
+    class_body: &'a str,
+    files: &'a [&'a str],
+}
 
-/// Writes the modules to `jmods/`.
+fn module<'a>(name: &'a str, files: &'a [&'a str]) -> VendorModule<'a> {
+    VendorModule { name, class_body: "", files }
+}
+
+/// Writes the modules to `jmods/`. A file's contents come from the sandbox's `given/`, if it is there.
 fn write_jmods(sandbox: &Sandbox, modules: &[VendorModule<'_>]) {
-    let mut javac = sandbox.command(Jdk::newest().tool("javac"));
+    const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
+    let mut javac = sandbox.jdk_tool(Jdk::newest(), "javac");
     javac.args(["--limit-modules", "java.base", "--module-source-path", "src", "-d", "classes"]);
-    for (index, (name, body, _)) in modules.iter().enumerate() {
+    for (index, VendorModule { name, class_body, .. }) in modules.iter().enumerate() {
+        let class = format!("package p{index}; class C {{ {class_body} }}");
         javac.arg(sandbox.write(format!("src/{name}/module-info.java"), format!("module {name} {{}}")));
-        javac.arg(
-            sandbox.write(format!("src/{name}/p{index}/C.java"), format!("package p{index}; class C {{ {body} }}")),
-        );
+        javac.arg(sandbox.write(format!("src/{name}/p{index}/C.java"), class));
     }
     javac.run().ok();
-    for (name, _, files) in modules {
+    for VendorModule { name, files, .. } in modules {
         let classes = sandbox.path("classes").join(name);
         let mut jmod = Jar::default();
         for class in files_in(&classes) {
@@ -35,37 +41,35 @@ fn write_jmods(sandbox: &Sandbox, modules: &[VendorModule<'_>]) {
             let fallback = if file.contains('.') { "data" } else { PROGRAM };
             jmod = jmod.entry(file, fs::read(sandbox.path("given").join(file)).unwrap_or(fallback.into()));
         }
-        sandbox.write(format!("jmods/{name}.jmod"), [&b"JM\x01\x00"[..], &jmod.bytes()].concat());
+        sandbox.write(format!("jmods/{name}.jmod"), [JMOD_MAGIC, &jmod.bytes()].concat());
     }
 }
 
-/// `java.base` and these modules, with no record of which brought what.
-fn runtime_with(sandbox: &Sandbox, modules: &[VendorModule<'_>]) -> JdkCopy {
+/// Returns a JDK of `java.base` and these modules, with no record of which brought what.
+fn jdk_with(sandbox: &Sandbox, modules: &[VendorModule<'_>]) -> JdkCopy {
     write_jmods(sandbox, modules);
-    let names: Vec<&str> = modules.iter().map(|(name, ..)| *name).collect();
-    let base = sandbox.pack([sandbox.hello(), "--ignore-user-options", "-o", "base"]).path.join("jre");
+    let names: Vec<&str> = modules.iter().map(|module| module.name).collect();
     let mut linker = sandbox.rpack();
-    linker.args(args![sandbox.hello(), "--ignore-user-options", "--jdk", base, "-o", "linked"]);
+    linker.args(args![sandbox.hello(), "--ignore-user-options", "--jdk", sandbox.base_runtime(), "-o", "linked"]);
     linker.args(["--module-path", "jmods", "--add-modules", &names.join(",")]).run().ok();
     JdkCopy::of(&sandbox.path("linked/hello/jre"), sandbox, "jdk")
 }
 
-/// Packs with `modules` added. Returns the runtime, and what rpack said.
-fn pack(sandbox: &Sandbox, jdk: &Path, modules: &str) -> (PathBuf, String) {
-    let output = tempfile::tempdir_in(sandbox.root()).unwrap().keep();
+/// Packs with `modules` added, and returns the runtime. Nothing may be left out as unknown.
+#[track_caller]
+fn runtime_of(sandbox: &Sandbox, jdk: &Path, modules: &str) -> PathBuf {
+    let output = sandbox.new_folder();
     let options = args![sandbox.hello(), "--ignore-user-options", "--jdk", jdk, "--add-modules", modules, "-o", output];
     let run = sandbox.try_pack(options);
-    assert_eq!(run.status, 0, "{}", run.stderr);
-    (output.join("hello/jre"), run.stderr)
+    assert!(run.status == 0 && !run.stderr.contains("left out"), "{run:#?}");
+    output.join("hello/jre")
 }
 
-/// The runtime's files that `java.base` alone does not have. Nothing may have been left out as unknown.
+/// Returns the runtime's files that `java.base` alone does not have.
 #[track_caller]
 fn extra_files(sandbox: &Sandbox, jdk: &Path, modules: &str) -> BTreeSet<String> {
-    let (runtime, said) = pack(sandbox, jdk, modules);
-    assert!(!said.contains("left out"), "{said}");
+    let files = files_in(&runtime_of(sandbox, jdk, modules));
     let base = files_in(&sandbox.path("base/hello/jre"));
-    let files = files_in(&runtime);
     assert!(base.iter().all(|file| files.contains(file)), "{files:?}");
     files.into_iter().filter(|file| !base.contains(file)).collect()
 }
@@ -90,14 +94,14 @@ fn libericas_javafx_and_jetbrains_browser_ship_with_their_modules_and_graalvms_t
     let helpers = ["lib/cef_server", "lib/chrome-sandbox", "lib/jcef_helper"];
     let browser = ["lib/libcef.so", "lib/libjcef.so", "lib/icudtl.dat", "lib/locales/de.pak", "lib/resources.pak"];
     let browser = [&browser[..], &helpers].concat();
-    let modules: [VendorModule<'_>; 4] = [
-        ("javafx.base", "", &["lib/javafx.properties"]),
-        ("javafx.graphics", "", &graphics),
-        ("javafx.media", "", &media),
-        ("jcef", "", &browser),
+    let modules = [
+        module("javafx.base", &["lib/javafx.properties"]),
+        module("javafx.graphics", &graphics),
+        module("javafx.media", &media),
+        module("jcef", &browser),
     ];
     let sandbox = Sandbox::new();
-    let jdk = runtime_with(&sandbox, &modules);
+    let jdk = jdk_with(&sandbox, &modules);
     for tool in [
         "bin/native-image",
         "lib/graalvm/svm-driver.jar",
@@ -113,13 +117,13 @@ fn libericas_javafx_and_jetbrains_browser_ship_with_their_modules_and_graalvms_t
         jdk.write(helper, PROGRAM);
     }
 
-    assert_eq!(extra_files(&sandbox, &jdk.home, "java.base"), set_of(&[]));
-    for (module, _, files) in modules {
-        assert_eq!(extra_files(&sandbox, &jdk.home, module), set_of(files), "{module}");
+    assert_eq!(extra_files(&sandbox, &jdk.dir, "java.base"), set_of(&[]));
+    for VendorModule { name, files, .. } in modules {
+        assert_eq!(extra_files(&sandbox, &jdk.dir, name), set_of(files), "{name}");
     }
-    let (runtime, _) = pack(&sandbox, &jdk.home, "jcef");
+    let runtime = runtime_of(&sandbox, &jdk.dir, "jcef");
     for file in browser {
-        let mode = fs::metadata(runtime.join(file)).unwrap().permissions().mode() & 0o777;
+        let mode = mode_of(&runtime.join(file));
         assert_eq!(mode, if helpers.contains(&file) { 0o755 } else { 0o644 }, "{file}");
     }
 }
@@ -128,15 +132,15 @@ fn libericas_javafx_and_jetbrains_browser_ship_with_their_modules_and_graalvms_t
 fn an_unknown_vendors_files_are_found_in_the_jmods_of_a_folder_and_of_its_archive() {
     let files = ["bin/acme", "conf/acme/rules.xml", "lib/acme/table.bin", "lib/libacme.so"];
     let sandbox = Sandbox::new();
-    let jdk = runtime_with(&sandbox, &[("com.acme", "", &files)]);
-    fs::rename(sandbox.path("jmods"), jdk.home.join("jmods")).unwrap();
-    assert_eq!(extra_files(&sandbox, &jdk.home, "java.base"), set_of(&[]));
-    assert_eq!(extra_files(&sandbox, &jdk.home, "com.acme"), set_of(&files));
+    let jdk = jdk_with(&sandbox, &[module("com.acme", &files)]);
+    fs::rename(sandbox.path("jmods"), jdk.dir.join("jmods")).unwrap();
+    assert_eq!(extra_files(&sandbox, &jdk.dir, "java.base"), set_of(&[]));
+    assert_eq!(extra_files(&sandbox, &jdk.dir, "com.acme"), set_of(&files));
 
     let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none()));
-    archive.append_dir_all("acme-jdk", &jdk.home).unwrap();
+    archive.append_dir_all("acme-jdk", &jdk.dir).unwrap();
     let archive = sandbox.write("jdk.tar.gz", archive.into_inner().unwrap().finish().unwrap());
-    let [from_folder, from_archive] = [&jdk.home, &archive].map(|source| pack(&sandbox, source, "com.acme").0);
+    let [from_folder, from_archive] = [&jdk.dir, &archive].map(|source| runtime_of(&sandbox, source, "com.acme"));
     assert_eq!(fingerprints(&from_archive), fingerprints(&from_folder));
 }
 
@@ -146,24 +150,24 @@ fn an_unknown_vendors_files_are_found_in_the_lists_of_a_jdk_without_jmods() {
     let list = "classes/jdk/tools/jlink/internal/runtimelink/fs_com.acme_files";
     let sandbox = Sandbox::new();
     sandbox.write(Path::new("given").join(list), "1|0|0a0b|conf/acme.xml\n6|0|0c0d|lib/libacme.so\n");
-    let jdk = runtime_with(&sandbox, &[("com.acme", "", &files), ("jdk.jlink", "", &[list])]);
-    assert_eq!(extra_files(&sandbox, &jdk.home, "java.base"), set_of(&[]));
-    assert_eq!(extra_files(&sandbox, &jdk.home, "com.acme"), set_of(&files));
+    let jdk = jdk_with(&sandbox, &[module("com.acme", &files), module("jdk.jlink", &[list])]);
+    assert_eq!(extra_files(&sandbox, &jdk.dir, "java.base"), set_of(&[]));
+    assert_eq!(extra_files(&sandbox, &jdk.dir, "com.acme"), set_of(&files));
 }
 
 #[test]
 fn without_records_a_module_gets_the_files_that_its_classes_name_and_what_those_link_to() {
     let sandbox = Sandbox::new();
-    // A real library, which is made to need `libpart.so` in place of `libjava.so`.
-    let given = JdkCopy::of(&Jdk::newest().home, &sandbox, "given");
+    // This is a real library, which is made to need `libpart.so` in place of `libjava.so`.
+    let given = JdkCopy::of(&Jdk::newest().dir, &sandbox, "given");
     given.write("lib/libacme.so", given.read("lib/libnet.so"));
     given.patch("lib/libacme.so", "libjava.so", "libpart.so");
 
     let files = ["lib/acme.dat", "lib/libacme.so", "lib/libpart.so"];
-    let class = r#"static { System.loadLibrary("acme"); } Object data = new java.io.File("lib", "acme.dat");"#;
-    let jdk = runtime_with(&sandbox, &[("com.acme", class, &files)]);
-    assert_eq!(extra_files(&sandbox, &jdk.home, "java.base"), set_of(&[]));
-    assert_eq!(extra_files(&sandbox, &jdk.home, "com.acme"), set_of(&files));
+    let class_body = r#"static { System.loadLibrary("acme"); } Object data = new java.io.File("lib", "acme.dat");"#;
+    let jdk = jdk_with(&sandbox, &[VendorModule { name: "com.acme", class_body, files: &files }]);
+    assert_eq!(extra_files(&sandbox, &jdk.dir, "java.base"), set_of(&[]));
+    assert_eq!(extra_files(&sandbox, &jdk.dir, "com.acme"), set_of(&files));
 }
 
 #[test]
@@ -189,7 +193,7 @@ fn openj9_keeps_all_that_its_vm_needs() {
         "lib/options.default",
     ];
     let sandbox = Sandbox::new();
-    let base = sandbox.pack([sandbox.hello(), "--ignore-user-options", "-o", "base"]).path.join("jre");
+    let base = sandbox.base_runtime();
     let jdk = JdkCopy::of(&base, &sandbox, "jdk");
     for file in files.iter().chain(&["bin/jdmpview", "bin/jitserver", "lib/ddr/j9ddr.jar"]) {
         jdk.write(file, "data");
@@ -197,6 +201,6 @@ fn openj9_keeps_all_that_its_vm_needs() {
     jdk.write("lib/j9vm/libjvm.so", jdk.read("lib/server/libjvm.so"));
     for default_vm in ["-server KNOWN\n", "-j9vm KNOWN\n-server IGNORE\n"] {
         jdk.write("lib/jvm.cfg", default_vm);
-        assert_eq!(extra_files(&sandbox, &jdk.home, "java.base"), set_of(&files));
+        assert_eq!(extra_files(&sandbox, &jdk.dir, "java.base"), set_of(&files));
     }
 }

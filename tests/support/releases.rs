@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{Sandbox, files_in};
+use super::files::files_in;
+use super::sandbox::Sandbox;
 
 /// It has a space, which a Debian conffile cannot have.
 pub const NAME: &str = "My Tool";
@@ -16,13 +17,14 @@ const EDITED: [&str; 5] =
 const EDITED_AND_STABLE: &str = "conf/stable.xml";
 /// Each release changes these, and keeps their size.
 const UNEDITED: [&str; 3] = ["conf/untouched.xml", "conf/with space.xml", "data/defaults.txt"];
-/// The user edits these too, but they are no configuration.
-const REPLACED: [&str; 2] = ["docs/readme.txt", "jre/conf/net.properties"];
+/// The user edits these two as well, but they are no configuration, so an upgrade replaces them.
+const README: &str = "docs/readme.txt";
+const RUNTIME_SETTINGS: &str = "jre/conf/net.properties";
 
 /// Makes `rpack` pack release 1, 2 or 3. Release 1 does without `--config`, which 0.1.0 lacks.
 pub fn prepare(sandbox: &Sandbox, rpack: &mut Command, release: u32) {
     let write = |path: &str, text: &str| sandbox.write(format!("release-{release}/{path}"), text);
-    for path in EDITED.iter().chain(&UNEDITED).chain(&REPLACED[..1]) {
+    for path in EDITED.iter().chain(&UNEDITED).chain([&README]) {
         write(path, &format!("release {release}"));
     }
     write(EDITED_AND_STABLE, "stable");
@@ -41,26 +43,29 @@ pub fn prepare(sandbox: &Sandbox, rpack: &mut Command, release: u32) {
     }
 }
 
-pub fn edit(home: &Path) {
-    for path in EDITED.iter().chain(&REPLACED).chain([&EDITED_AND_STABLE]) {
-        fs::write(home.join(path), "mine").unwrap();
+/// Edits an installed release as its user would.
+pub fn edit(app_home: &Path) {
+    for path in EDITED.iter().chain(&[README, RUNTIME_SETTINGS, EDITED_AND_STABLE]) {
+        fs::write(app_home.join(path), "mine").unwrap();
     }
-    fs::write(home.join(OPTIONS_FILE), "-Dmine=kept\n").unwrap();
+    fs::write(app_home.join(OPTIONS_FILE), "-Dmine=kept\n").unwrap();
 }
 
 /// `suffix` ends the names of the files that the installer puts beside edited ones.
 #[track_caller]
-pub fn assert_upgraded(home: &Path, release: u32, suffix: &str) {
-    let read = |path: &str| fs::read_to_string(home.join(path)).unwrap_or_else(|error| format!("{path}: {error}"));
+pub fn assert_upgraded(app_home: &Path, release: u32, suffix: &str) {
+    let read = |path: &str| fs::read_to_string(app_home.join(path)).unwrap_or_else(|error| format!("{path}: {error}"));
     let shipped = format!("release {release}");
     for path in EDITED {
-        assert_eq!((read(path), read(&format!("{path}{suffix}"))), ("mine".into(), shipped.clone()), "{path}");
+        assert_eq!(read(path), "mine", "{path}");
+        assert_eq!(read(&format!("{path}{suffix}")), shipped, "{path}");
     }
-    for path in UNEDITED.iter().chain(&REPLACED[..1]) {
+    for path in UNEDITED.iter().chain([&README]) {
         assert_eq!(read(path), shipped, "{path}");
     }
-    assert_ne!(read(REPLACED[1]), "mine");
-    assert_eq!((read(EDITED_AND_STABLE), read(OPTIONS_FILE)), ("mine".into(), "-Dmine=kept\n".into()));
+    assert_ne!(read(RUNTIME_SETTINGS), "mine");
+    assert_eq!(read(EDITED_AND_STABLE), "mine");
+    assert_eq!(read(OPTIONS_FILE), "-Dmine=kept\n");
 
     let mut expected = vec![format!("only-in-{release}.xml"), format!("server.xml{suffix}")];
     expected.extend(["server.xml", "stable.xml", "untouched.xml", "with space.xml"].map(String::from));
@@ -68,6 +73,6 @@ pub fn assert_upgraded(home: &Path, release: u32, suffix: &str) {
         expected.push("comes-back.xml".into());
     }
     expected.sort();
-    assert_eq!(files_in(&home.join("conf")), expected);
-    assert!(!home.join(".rpack-upgrade").exists());
+    assert_eq!(files_in(&app_home.join("conf")), expected);
+    assert!(!app_home.join(".rpack-upgrade").exists());
 }

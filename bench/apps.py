@@ -31,9 +31,9 @@ class App:
     name: str
     jar: Path
     job: tuple[str, ...] | None
-    """None for an app that does not end by itself."""
+    """These are the arguments for a small job. It is None for an app that does not end by itself."""
     main_class: str | None = None
-    """For a jar whose manifest names none, or another."""
+    """This is for a jar whose manifest names none, or another."""
     class_path: tuple[Path, ...] = ()
 
 

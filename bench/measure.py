@@ -1,4 +1,4 @@
-"""Timing of whole processes, side by side."""
+"""Times whole processes, side by side."""
 
 import os
 import shutil
@@ -6,11 +6,12 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 Word = str | Path
+Rows = Iterator[list[str]]
 
 
 @dataclass
@@ -18,14 +19,13 @@ class Contender:
     command: Sequence[Word]
     env: Mapping[str, str] = field(default_factory=dict)
     before: Callable[[], object] = lambda: None
-    """Runs before each run, off the clock."""
+    """This runs before each run, off the clock."""
 
 
 @dataclass
 class Result:
     seconds: float
-    megabytes: float
-    """Peak resident memory."""
+    peak_megabytes: float
 
 
 def run(command: Sequence[Word], env: Mapping[str, str] | None = None) -> str:
@@ -36,7 +36,7 @@ def run(command: Sequence[Word], env: Mapping[str, str] | None = None) -> str:
 
 
 def wait_for_builders() -> None:
-    """A packed app builds its archive in the background, which must not slow the next contender."""
+    """A packed app builds its class archive in the background, which must not slow the next contender."""
 
     def is_builder(process: Path) -> bool:
         try:
@@ -55,7 +55,8 @@ def run_once(contender: Contender) -> Result:
         streams = [(os.POSIX_SPAWN_DUP2, output.fileno(), stream) for stream in (1, 2)]
         env = {**os.environ, **contender.env}
         started = time.perf_counter()
-        _, status, usage = os.wait4(os.posix_spawn(words[0], words, env, file_actions=streams), 0)
+        process_id = os.posix_spawn(words[0], words, env, file_actions=streams)
+        _, status, usage = os.wait4(process_id, 0)
         seconds = time.perf_counter() - started
         if status != 0:
             output.seek(0)
@@ -66,18 +67,28 @@ def run_once(contender: Contender) -> Result:
 
 def race(contenders: Mapping[str, Contender], rounds: int) -> dict[str, Result]:
     """Runs all in turn, `rounds` times over, and returns each one's medians."""
-    runs = [{name: run_once(contender) for name, contender in contenders.items()} for _ in range(rounds)]
-    return {
-        name: Result(
-            statistics.median(run[name].seconds for run in runs),
-            statistics.median(run[name].megabytes for run in runs),
-        )
-        for name in contenders
-    }
+    runs: dict[str, list[Result]] = {name: [] for name in contenders}
+    for _ in range(rounds):
+        for name, contender in contenders.items():
+            runs[name].append(run_once(contender))
+    return {name: median(results) for name, results in runs.items()}
 
 
-def remove(path: Path) -> Callable[[], None]:
-    return lambda: shutil.rmtree(path, ignore_errors=True)
+def duel(ours: Contender, theirs: Contender, rounds: int) -> tuple[Result, Result]:
+    """Races two, and returns their results in the same order."""
+    results = race({"ours": ours, "theirs": theirs}, rounds)
+    return results["ours"], results["theirs"]
+
+
+def median(results: Sequence[Result]) -> Result:
+    return Result(
+        statistics.median(result.seconds for result in results),
+        statistics.median(result.peak_megabytes for result in results),
+    )
+
+
+def remove(folder: str | Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def size_in_megabytes(path: Path) -> float:
@@ -85,7 +96,7 @@ def size_in_megabytes(path: Path) -> float:
     return sum(file.lstat().st_size for file in files) / 1e6
 
 
-def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|---|{'--:|' * (len(columns) - 1)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
+def milliseconds(seconds: float) -> str:
+    """A time that would round to a single digit gets two decimals."""
+    value = seconds * 1000
+    return f"{value:.0f} ms" if value >= 9.5 else f"{value:.2f} ms"

@@ -1,4 +1,4 @@
-//! Which proxy serves an address, by the variables that curl reads.
+//! Chooses the proxy for an address, by the environment variables that curl reads.
 
 use std::env;
 use std::net::IpAddr;
@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use anyhow::Result;
 use ureq::Proxy;
 
-use super::Url;
+use super::url::Url;
 use crate::error::fail;
 
 const FOR_HTTPS: [&str; 4] = ["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"];
@@ -14,46 +14,58 @@ const FOR_HTTPS: [&str; 4] = ["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PR
 const FOR_HTTP: [&str; 4] = ["http_proxy", "all_proxy", "ALL_PROXY", "HTTP_PROXY"];
 const EXCEPTIONS: [&str; 2] = ["no_proxy", "NO_PROXY"];
 
-/// The proxy, with the name of the variable that chose it.
-pub fn for_url(url: &Url) -> Result<Option<(&'static str, Proxy)>> {
-    if first_set(&EXCEPTIONS).is_some_and(|(_, list)| is_excepted(url, &list)) {
+pub struct ChosenProxy {
+    pub proxy: Proxy,
+    /// The name of the variable that gave the proxy.
+    pub variable: &'static str,
+}
+
+struct Variable {
+    name: &'static str,
+    value: String,
+}
+
+/// Returns `None` if the address is to be reached directly.
+pub fn for_url(url: &Url) -> Result<Option<ChosenProxy>> {
+    if first_set(&EXCEPTIONS).is_some_and(|exceptions| is_excepted(url, &exceptions.value)) {
         return Ok(None);
     }
-    let Some((variable, value)) = first_set(if url.is_https { &FOR_HTTPS } else { &FOR_HTTP }) else {
+    let Some(Variable { name, value }) = first_set(if url.is_https { &FOR_HTTPS } else { &FOR_HTTP }) else {
         return Ok(None);
     };
     // The value may have a password in it, so the message does not repeat it.
     let Ok(proxy) = Proxy::new(value.trim()) else {
-        fail!("the variable {variable} does not hold the address of a proxy";
+        fail!("the variable {name} does not hold the address of a proxy";
               "write it as http://host:port, with any special character of a password percent-encoded");
     };
-    Ok(Some((variable, proxy)))
+    Ok(Some(ChosenProxy { proxy, variable: name }))
 }
 
-fn first_set(variables: &[&'static str]) -> Option<(&'static str, String)> {
-    for &variable in variables {
-        let value = env::var(variable).unwrap_or_default();
+/// An empty variable counts as not set.
+fn first_set(names: &[&'static str]) -> Option<Variable> {
+    for &name in names {
+        let value = env::var(name).unwrap_or_default();
         if !value.is_empty() {
-            return Some((variable, value));
+            return Some(Variable { name, value });
         }
     }
     None
 }
 
 fn is_excepted(url: &Url, list: &str) -> bool {
-    let mut entries = list.split([',', ' ', '\t']).filter(|entry| !entry.is_empty());
-    entries.any(|entry| matches(url, &entry.to_ascii_lowercase()))
+    let mut exceptions = list.split([',', ' ', '\t']).filter(|exception| !exception.is_empty());
+    exceptions.any(|exception| matches(url, &exception.to_ascii_lowercase()))
 }
 
-fn matches(url: &Url, entry: &str) -> bool {
-    let (pattern, port) = split_port(entry);
+fn matches(url: &Url, exception: &str) -> bool {
+    let (pattern, port) = split_port(exception);
     if port.is_some_and(|port| port != url.port) {
         return false;
     }
     if pattern == "*" {
         return true;
     }
-    // The form `192.168.*`, which is usual on Windows.
+    // The form `192.168.*` is usual on Windows.
     if let Some(start) = pattern.strip_suffix('*') {
         return url.host.starts_with(start);
     }
@@ -64,30 +76,31 @@ fn matches(url: &Url, entry: &str) -> bool {
     !domain.is_empty() && url.is_in_domain(domain)
 }
 
-fn split_port(entry: &str) -> (&str, Option<u16>) {
-    if let Some((host, port)) = entry.rsplit_once(':')
+/// Returns the pattern for the host, and the port if there is one.
+fn split_port(exception: &str) -> (&str, Option<u16>) {
+    if let Some((host, port)) = exception.rsplit_once(':')
         && let Ok(port) = port.parse()
         // The end of a bare IPv6 address looks like a port.
         && (host.ends_with(']') || !host.contains(':'))
     {
         return (host, Some(port));
     }
-    (entry, None)
+    (exception, None)
 }
 
 /// `network` is one address, or a range such as `10.0.0.0/8`.
 fn is_in_network(address: IpAddr, network: &str) -> bool {
     let (start, prefix_length) = network.split_once('/').unwrap_or((network, ""));
-    let (differing, width) = match (address, start.trim_matches(['[', ']']).parse()) {
-        (IpAddr::V4(address), Ok(IpAddr::V4(start))) => (u128::from(address.to_bits() ^ start.to_bits()), 32),
-        (IpAddr::V6(address), Ok(IpAddr::V6(start))) => (address.to_bits() ^ start.to_bits(), 128),
+    let Ok(start) = start.trim_matches(['[', ']']).parse::<IpAddr>() else { return false };
+    if prefix_length.is_empty() {
+        return address == start;
+    }
+    let equal_leading_bits = match (address, start) {
+        (IpAddr::V4(address), IpAddr::V4(start)) => (address.to_bits() ^ start.to_bits()).leading_zeros(),
+        (IpAddr::V6(address), IpAddr::V6(start)) => (address.to_bits() ^ start.to_bits()).leading_zeros(),
         _ => return false,
     };
-    let equal_bits = differing.leading_zeros() - (u128::BITS - width);
-    if prefix_length.is_empty() {
-        return equal_bits == width;
-    }
-    prefix_length.parse().is_ok_and(|length: u32| equal_bits >= length)
+    prefix_length.parse().is_ok_and(|length: u32| equal_leading_bits >= length)
 }
 
 #[cfg(test)]

@@ -1,45 +1,22 @@
-//! When a failed request is made again.
+//! Decides whether a failed request is made again, and after what pause.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Error, Result};
-use ureq::http::StatusCode;
 
-use super::{Forbidden, Refused, Url};
+use super::failure::{Busy, Forbidden, Refused};
+use super::url::Url;
 use crate::error::Hinted;
 use crate::ui;
 
 /// How many attempts in a row may fail without getting any further.
 const ATTEMPTS: u32 = 3;
+/// The pause grows by this much with each failure.
 const FIRST_PAUSE: Duration = Duration::from_millis(300);
+/// If a server asks for a longer pause than this, the request fails at once.
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
-/// An answer that may be different soon.
-#[derive(Debug, thiserror::Error)]
-#[error("the server answered {status}")]
-pub struct Busy {
-    status: StatusCode,
-    retry_after: Option<Duration>,
-}
-
-impl Busy {
-    pub fn of(status: StatusCode, retry_after: Option<&str>) -> Option<Self> {
-        let may_pass = [StatusCode::REQUEST_TIMEOUT, StatusCode::TOO_MANY_REQUESTS].contains(&status);
-        if !may_pass && !status.is_server_error() {
-            return None;
-        }
-        Some(Self { status, retry_after: retry_after.and_then(parse_retry_after) })
-    }
-}
-
-/// The header has a number of seconds, or a date.
-fn parse_retry_after(text: &str) -> Option<Duration> {
-    if let Ok(seconds) = text.trim().parse() {
-        return Some(Duration::from_secs(seconds));
-    }
-    httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok()
-}
-
+/// Counts the failed attempts at one address.
 pub struct Retries<'a> {
     url: &'a Url,
     failures: u32,
@@ -56,13 +33,15 @@ impl<'a> Retries<'a> {
     }
 
     /// Waits for the next attempt, or gives the error back if there is to be none.
-    pub fn after(&mut self, error: Error) -> Result<()> {
+    pub fn wait_or_give_up(&mut self, error: Error) -> Result<()> {
         let url = self.url;
         if error.is::<Refused>() {
             return Err(error);
         }
         self.failures += 1;
-        if self.failures == ATTEMPTS || error.is::<Forbidden>() || error.is::<Hinted>() {
+        // An error with a hint is one that the user must put right.
+        let would_fail_again = error.is::<Forbidden>() || error.is::<Hinted>();
+        if would_fail_again || self.failures == ATTEMPTS {
             return Err(error.context(format!("cannot get {url}")));
         }
         let mut pause = FIRST_PAUSE * self.failures;

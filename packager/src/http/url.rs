@@ -1,4 +1,4 @@
-//! An HTTP address, kept apart from the password that it may have been written with.
+//! Parses an HTTP address, and keeps it apart from the password that it may have been written with.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -8,24 +8,29 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use ureq::http::Uri;
 
-/// What servers put into a `Location` although an address may not have it.
+/// Servers put these characters into a `Location` header, although an address may not have them.
 const UNSAFE_IN_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
+/// Each of these ends the host and port of an address.
+const AFTER_AUTHORITY: [char; 3] = ['/', '?', '#'];
+const HTTP_PORT: u16 = 80;
+const HTTPS_PORT: u16 = 443;
 
-/// It displays without the login and the query, either of which may be a secret.
+/// An address displays without the login and the query, either of which may be a secret.
 #[derive(Clone)]
 pub struct Url {
     pub is_https: bool,
-    /// In lower case, and without the brackets of an IPv6 address.
+    /// The host is in lower case, and an IPv6 address has no brackets.
     pub host: String,
     pub port: u16,
     /// The host and the port, as they were written.
     authority: String,
-    /// With the query.
+    /// The path includes the query.
     pub path: String,
     /// The `Authorization` header for the `user:password@` of the address.
     pub login: Option<String>,
 }
 
+/// Returns the value of an `Authorization` header for `user:password`.
 pub fn basic_authorization(user_and_password: &[u8]) -> String {
     format!("Basic {}", BASE64_STANDARD.encode(user_and_password))
 }
@@ -38,16 +43,8 @@ impl Url {
             "http" => false,
             _ => bail!("the address does not begin with https:// or http://"),
         };
-        let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+        let (authority, path) = rest.split_at(rest.find(AFTER_AUTHORITY).unwrap_or(rest.len()));
         let (user_info, authority) = authority.rsplit_once('@').unwrap_or(("", authority));
-        let mut login = None;
-        if !user_info.is_empty() {
-            let mut decoded: Vec<u8> = percent_decode_str(user_info).collect();
-            if !user_info.contains(':') {
-                decoded.push(b':');
-            }
-            login = Some(basic_authorization(&decoded));
-        }
 
         // No message repeats the text: with a stray `/` in a password, a part of that would be the host.
         const BAD_HOST: &str = "the address has no valid host and port";
@@ -55,35 +52,52 @@ impl Url {
         let host = parsed.host().filter(|host| !host.is_empty()).context(BAD_HOST)?;
         let port = match authority[host.len()..].strip_prefix(':') {
             Some(port) => port.parse().ok().context(BAD_HOST)?,
-            None if is_https => 443,
-            None => 80,
+            None if is_https => HTTPS_PORT,
+            None => HTTP_PORT,
         };
         let host = host.trim_matches(['[', ']']).to_ascii_lowercase();
-        Ok(Self { is_https, host, port, authority: authority.to_owned(), path: clean_path(path), login })
+        Ok(Self {
+            is_https,
+            host,
+            port,
+            authority: authority.to_owned(),
+            path: clean_path(path),
+            login: login(user_info),
+        })
     }
 
-    /// Where a `Location` header in the answer to this address leads. The login stays only with the same server.
+    /// Returns where a `Location` header in the answer to this address leads.
     pub fn resolve(&self, location: &str) -> Result<Self> {
-        let has_scheme = location.split(['/', '?', '#']).next().is_some_and(|start| start.contains(':'));
-        if has_scheme || location.starts_with("//") {
-            let scheme = if has_scheme { String::new() } else { format!("{}:", self.scheme()) };
-            let mut next = Self::parse(&format!("{scheme}{location}"))?;
-            if next.login.is_none() && next.is_same_server(self) {
-                next.login = self.login.clone();
-            }
-            return Ok(next);
+        if location.starts_with("//") {
+            return self.resolve_absolute(&format!("{}:{location}", self.scheme()));
         }
-        let own = self.path_without_query();
-        let base = match location.chars().next() {
-            Some('/') => "",
-            Some('?') => own,
-            _ => &own[..=own.rfind('/').unwrap_or(0)],
+        let has_scheme = location.split(AFTER_AUTHORITY).next().is_some_and(|start| start.contains(':'));
+        if has_scheme {
+            return self.resolve_absolute(location);
+        }
+        let own_path = self.path_without_query();
+        let path = if location.starts_with('/') {
+            location.to_owned()
+        } else if location.starts_with('?') {
+            format!("{own_path}{location}")
+        } else {
+            let (folder, _file) = own_path.rsplit_once('/').unwrap_or_default();
+            format!("{folder}/{location}")
         };
-        Ok(Self { path: clean_path(&format!("{base}{location}")), ..self.clone() })
+        Ok(Self { path: clean_path(&path), ..self.clone() })
+    }
+
+    /// The login stays only with the same server.
+    fn resolve_absolute(&self, location: &str) -> Result<Self> {
+        let mut next = Self::parse(location)?;
+        if next.login.is_none() && next.is_same_server(self) {
+            next.login = self.login.clone();
+        }
+        Ok(next)
     }
 
     pub fn is_same_server(&self, other: &Self) -> bool {
-        (self.is_https, &self.host, self.port) == (other.is_https, &other.host, other.port)
+        self.is_https == other.is_https && self.host == other.host && self.port == other.port
     }
 
     pub fn is_loopback(&self) -> bool {
@@ -96,7 +110,7 @@ impl Url {
         before.is_some_and(|before| before.is_empty() || before.ends_with('.'))
     }
 
-    /// What is asked of the server: all but the login.
+    /// Returns the address as the server is asked for it, which is all but the login.
     pub fn for_request(&self) -> String {
         format!("{}://{}{}", self.scheme(), self.authority, self.path)
     }
@@ -116,6 +130,18 @@ impl fmt::Display for Url {
     }
 }
 
+/// Turns the `user:password` or `user` before the `@` of an address into an `Authorization` header.
+fn login(user_info: &str) -> Option<String> {
+    if user_info.is_empty() {
+        return None;
+    }
+    let mut decoded: Vec<u8> = percent_decode_str(user_info).collect();
+    if !user_info.contains(':') {
+        decoded.push(b':');
+    }
+    Some(basic_authorization(&decoded))
+}
+
 /// Drops the fragment, resolves `.` and `..`, and escapes what a request line cannot hold.
 fn clean_path(text: &str) -> String {
     let text = text.split('#').next().unwrap_or_default();
@@ -124,7 +150,9 @@ fn clean_path(text: &str) -> String {
     for segment in path.split('/').skip(1) {
         match segment {
             "." => {}
-            ".." => drop(segments.pop()),
+            ".." => {
+                segments.pop();
+            }
             _ => segments.push(segment),
         }
     }
@@ -133,8 +161,9 @@ fn clean_path(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use proptest::prelude::*;
+
+    use super::*;
 
     #[test]
     fn a_location_counts_from_the_address_that_gave_it() {
@@ -151,7 +180,8 @@ mod tests {
             ("https://mirror.test:8443/d", "https://mirror.test:8443/d", false),
         ] {
             let next = url.resolve(location).unwrap();
-            assert_eq!((next.for_request().as_str(), next.login.is_some()), (expected, keeps_login));
+            assert_eq!(next.for_request(), expected);
+            assert_eq!(next.login.is_some(), keeps_login, "{location}");
         }
     }
 

@@ -5,11 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::app::App;
 use crate::app::about::About;
-use crate::app::entry::EntryPoint;
 use crate::app::scan::Scanner;
 use crate::app::sources::Sources;
+use crate::app::{App, EntryPoint};
 use crate::error::fail;
 use crate::jdk::Jdk;
 use crate::jdk::choose::{self, Need};
@@ -84,8 +83,8 @@ fn java_needed(requests: &[Request], apps: &[App]) -> Result<Need> {
         for launcher in &request.launch.launchers {
             least = least.max(app.java_needed(launcher)?);
         }
-        if let Some((java, _)) = &app.findings.newest_class {
-            newest_class = newest_class.max(*java);
+        if let Some(class) = &app.findings.newest_class {
+            newest_class = newest_class.max(class.java_release);
         }
     }
     Ok(Need { least, preferred: least.max(newest_class) })
@@ -140,7 +139,7 @@ impl Analysis {
     /// Whether the app has this native library for `os`, in a jar or beside the jars.
     fn carries_library(&self, os: Os, name: &str) -> bool {
         let file_name = os.library(name);
-        let in_jars = self.app.findings.native_libraries.iter().map(|place| &*place.entry);
+        let in_jars = self.app.findings.native_libraries.iter().map(|entry| &*entry.name);
         let beside_jars = self.app.files.files.keys().map(String::as_str);
         in_jars.chain(beside_jars).any(|path| tree::file_name(path) == file_name)
     }
@@ -153,8 +152,8 @@ impl Analysis {
         // Only the app's own package counts: many console apps carry a library with a window that they never open.
         let main_class = main.class.replace('.', "/");
         self.app.findings.mentions.values().any(|mentions| {
-            let mut places = WINDOW_CLASSES.iter().filter_map(|class| mentions.classes.get(class.as_bytes()));
-            places.any(|place| tree::parent(&place.entry) == tree::parent(&main_class))
+            let mut entries = WINDOW_CLASSES.iter().filter_map(|class| mentions.classes.get(class.as_bytes()));
+            entries.any(|entry| tree::parent(&entry.name) == tree::parent(&main_class))
         })
     }
 }

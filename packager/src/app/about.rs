@@ -1,8 +1,9 @@
-//! The app's name, version and identifier: what the user gave, or else what the app says of itself.
+//! Settles the app's name, version and identifier: what the user gave, or else what the app says of itself.
 
 use anyhow::Result;
 
-use super::App;
+use super::contents::App;
+use super::spring_boot;
 use crate::names::{self, JarName, is_identifier_letter, one_line, slug};
 use crate::request::{AboutRequest, Launcher};
 use crate::tree;
@@ -30,8 +31,7 @@ impl About {
         names::check(&name)?;
         let version = given.version.clone().or(suggested.version).or_else(|| version_in_manifest(app));
 
-        // Spring Boot's Main-Class is its own loader, and Start-Class is the app's.
-        let main_class = match app.manifest.get("Start-Class") {
+        let main_class = match spring_boot::start_class(&app.manifest) {
             Some(class) => class,
             None => app.main_class(main_launcher)?,
         };
@@ -47,7 +47,7 @@ impl About {
         })
     }
 
-    /// The description's first line, or else the name.
+    /// Returns the description's first line, or else the name.
     pub fn summary(&self) -> String {
         let description = self.description.as_deref().unwrap_or_default();
         let first_line = description.lines().find(|line| !line.trim().is_empty());
@@ -57,11 +57,10 @@ impl About {
 
 /// An app that is given only as a module is named after the last part of that module's name.
 fn suggested_name(app: &App) -> JarName {
-    if let Some(module_and_class) = &app.module
+    if let Some(module) = &app.main_module
         && app.sources.jar.is_none()
     {
-        let module = module_and_class.split_once('/').map_or(module_and_class.as_str(), |(module, _)| module);
-        let last_part = module.rsplit_once('.').map_or(module, |(_, last)| last);
+        let last_part = module.name.rsplit('.').next().unwrap_or_default();
         return JarName { name: last_part.to_owned(), version: None };
     }
     JarName::parse(tree::file_name(&app.main_code().path))
@@ -73,6 +72,7 @@ fn version_in_manifest(app: &App) -> Option<String> {
     Some(manifest.get("Implementation-Version")?.split_whitespace().next()?.to_owned())
 }
 
+/// The identifier is the main class's package, followed by the app's name.
 fn derived_identifier(main_class: &str, name: &str) -> String {
     match main_class.rsplit_once('.') {
         Some((package, _)) => {

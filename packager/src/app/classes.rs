@@ -8,7 +8,7 @@ use anyhow::Result;
 use rpack_java_files::class_file::ClassFile;
 use rpack_java_files::jar::VersionedName;
 
-use super::class_path::Code;
+use super::code::Code;
 use crate::jar::Jar;
 
 /// Earlier releases of Java ignore the folders of a multi-release jar.
@@ -26,7 +26,7 @@ struct SearchedCode<'a> {
     jar: OnceCell<Jar>,
 }
 
-pub struct Found<'a> {
+pub struct FoundClass<'a> {
     pub bytes: Vec<u8>,
     /// The jar or class folder that has the class.
     pub source: &'a Path,
@@ -41,24 +41,25 @@ pub struct TooNewClass<'a> {
 }
 
 impl<'a> Classes<'a> {
-    /// Sees the classes that this Java release would see. With 0, no multi-release folder counts.
+    /// Sees the classes that this Java release would see.
     pub fn new(code: &'a [Code], java_release: u32) -> Self {
         let search_path = code.iter().map(|code| SearchedCode { code, jar: OnceCell::new() }).collect();
         Self { search_path, java_release }
     }
 
-    pub fn find(&self, name: &str) -> Result<Option<Found<'a>>> {
+    /// Sees no class in the folders of a multi-release jar. This serves until the JDK has been chosen.
+    pub fn unversioned(code: &'a [Code]) -> Self {
+        Self::new(code, FIRST_MULTI_RELEASE - 1)
+    }
+
+    pub fn find(&self, name: &str) -> Result<Option<FoundClass<'a>>> {
         let path = format!("{name}.class");
         for searched in &self.search_path {
             if let Some(bytes) = searched.read(&path, self.java_release)? {
-                return Ok(Some(Found { bytes, source: &searched.code.source }));
+                return Ok(Some(FoundClass { bytes, source: &searched.code.source }));
             }
         }
         Ok(None)
-    }
-
-    pub fn too_new_from(&self, root: &str) -> Result<Option<(String, &'a Path, u32)>> {
-        Ok(self.first_too_new(root)?.map(|class| (class.name, class.source, class.java_release)))
     }
 
     /// Follows the links from the class `root`, and returns the first class that is too new.

@@ -14,26 +14,27 @@ use crate::request::CodeRequest;
 use crate::tree::{self, Tree};
 use crate::{host, ui};
 
+/// The warning of withheld files names no more than this many.
 const MOST_LISTED: usize = 10;
 
 /// What put a file or folder into the app.
 #[derive(Clone, Copy)]
 pub enum Origin<'a> {
     /// The user named it.
-    Option,
-    /// The `Class-Path` of this jar names a folder below the app's own.
-    ManifestWithin(&'a Path),
+    User,
+    /// A `Class-Path` names a folder below the one that `main_jar` is in.
+    ManifestInside { main_jar: &'a Path },
     /// A `Class-Path` names a folder elsewhere.
     ManifestOutside,
 }
 
 pub struct LooseFiles<'a> {
     request: &'a CodeRequest,
-    /// Tells rpack's own output, which a folder may hold.
+    /// This tells rpack's own output, which a folder may hold.
     is_output: &'a dyn Fn(&Path) -> bool,
     /// The real paths of all that the user named.
     named: HashSet<PathBuf>,
-    /// The private files that were left out, by the places that they would have had.
+    /// The sources of the private files that were left out, by the places that they would have had.
     withheld: BTreeMap<String, PathBuf>,
 }
 
@@ -44,7 +45,7 @@ impl<'a> LooseFiles<'a> {
         Self { request, is_output, named, withheld: BTreeMap::new() }
     }
 
-    /// A file as `place`, or a folder's files below `place`.
+    /// Returns a tree with the file `source` at `place`, or with the files of the folder `source` below `place`.
     pub fn read(&mut self, source: &Path, place: &str, origin: Origin<'_>) -> Result<Tree> {
         let mut files = Tree::from_disk(source, place, self.is_output)?;
         if source.is_dir() {
@@ -55,14 +56,15 @@ impl<'a> LooseFiles<'a> {
         Ok(files)
     }
 
+    /// Takes the private files out of `files`, which were read from `folder`.
     fn withhold_private(&mut self, files: &mut Tree, folder: &Path, origin: Origin<'_>) -> Result<()> {
-        let origin = if self.named.contains(folder) { Origin::Option } else { origin };
+        let origin = if self.named.contains(folder) { Origin::User } else { origin };
         let private = private_files(files, folder, origin)?;
         // With a umask of 077 every file is private, and the modes single out no secret.
         let is_all_private = private.len() == files.files.len();
         let ships_whole = match origin {
-            Origin::Option => is_all_private,
-            Origin::ManifestWithin(jar) => is_all_private && host::is_private(jar)?,
+            Origin::User => is_all_private,
+            Origin::ManifestInside { main_jar } => is_all_private && host::is_private(main_jar)?,
             Origin::ManifestOutside => false,
         };
         if ships_whole {
@@ -81,8 +83,9 @@ impl<'a> LooseFiles<'a> {
         Ok(())
     }
 
+    /// Whether the user named this very file, by its place or by its source.
     fn is_named(&self, place: &str, source: &Path) -> bool {
-        let names_place = |config: &String| tree::normalize(&config.replace('\\', "/")).as_deref() == Some(place);
+        let names_place = |typed: &String| tree::normalize(&typed.replace('\\', "/")).as_deref() == Some(place);
         self.request.named_places.iter().any(names_place)
             || dunce::canonicalize(source).is_ok_and(|real| self.named.contains(&real))
     }
@@ -90,7 +93,7 @@ impl<'a> LooseFiles<'a> {
     /// `shipped` are all the app's files. Another option may have put one there that was left out at first.
     pub fn warn_of_withheld(&self, shipped: &Tree) {
         let missing: Vec<_> = self.withheld.iter().filter(|(place, _)| !shipped.files.contains_key(*place)).collect();
-        let Some((place, source)) = missing.first() else { return };
+        let Some((first_place, first_source)) = missing.first() else { return };
         let mut list = String::new();
         for (_, source) in missing.iter().take(MOST_LISTED) {
             list += &format!("\n  {}", source.display());
@@ -100,30 +103,32 @@ impl<'a> LooseFiles<'a> {
         }
         ui::warn(format_args!(
             "these files are left out, since only their owner may read them:{list}\n\
-             To ship one, make it readable for all, or name it: --include '{}={place}'",
-            source.display()
+             To ship one, make it readable for all, or name it: --include '{}={first_place}'",
+            first_source.display()
         ));
     }
 }
 
-/// Each with its place and its source. A file in a private folder is private too.
-fn private_files(files: &Tree, folder: &Path, origin: Origin<'_>) -> Result<Vec<(String, PathBuf)>> {
-    // Who names a folder has decided about the folder itself.
-    let is_judged = |path: &&Path| path.starts_with(folder) && !(*path == folder && matches!(origin, Origin::Option));
-    let mut open_folders = HashSet::new();
-    let mut private = Vec::new();
+/// Returns the sources of the private files, by their places. A file in a private folder is private too.
+fn private_files(files: &Tree, folder: &Path, origin: Origin<'_>) -> Result<BTreeMap<String, PathBuf>> {
+    // A user who names a folder has decided about the folder itself, so its own mode does not count.
+    let is_named = matches!(origin, Origin::User);
+    let mode_counts = |path: &Path| if path == folder { !is_named } else { path.starts_with(folder) };
+    // Each folder's mode is read only once.
+    let mut public_folders = HashSet::new();
+    let mut private = BTreeMap::new();
     for (place, file) in &files.files {
         let Some(source) = file.content.disk_path() else { continue };
-        for path in source.ancestors().take_while(is_judged) {
-            if open_folders.contains(path) {
+        for path in source.ancestors().take_while(|path| mode_counts(path)) {
+            if public_folders.contains(path) {
                 continue;
             }
             if host::is_private(path)? {
-                private.push((place.clone(), source.to_owned()));
+                private.insert(place.clone(), source.to_owned());
                 break;
             }
             if path != source {
-                open_folders.insert(path);
+                public_folders.insert(path);
             }
         }
     }

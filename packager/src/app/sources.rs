@@ -3,14 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use rpack_java_files::class_file::module_info;
 
 use super::discover;
+use super::module_names::{self, MainModule};
 use crate::error::fail;
+use crate::jar::Jar;
 use crate::request::CodeRequest;
 use crate::{tree, ui, wildcards};
 
 /// Where the app's code lies on this machine.
+#[derive(Default)]
 pub struct Sources {
+    /// The app's own jar. There is none if the app is only a class path or a module path.
     pub jar: Option<PathBuf>,
     /// The main class that was found along with the jar, if that is not its manifest's.
     pub main_class: Option<String>,
@@ -24,33 +29,38 @@ pub struct Sources {
 impl Sources {
     /// `main_class` is the one that the user named.
     pub fn find(request: &CodeRequest, main_class: Option<&str>) -> Result<Self> {
-        let mut jar = request.jar.clone();
+        let mut given = request.jar.as_deref();
         if let Some(folder) = &request.project_folder
             && !paths_hold_the_app(request, main_class)?
         {
-            jar = Some(folder.clone());
+            given = Some(folder);
         }
-
-        let mut found_main_class = None;
-        let mut class_path = Vec::new();
-        match &jar {
-            Some(folder) if folder.is_dir() => {
-                let found = discover::in_folder(folder, main_class)?;
-                ui::note(format_args!("found the app in {}", found.jar.display()));
-                class_path.extend(found.libraries.iter().flat_map(|folder| wildcards::find(folder, "*.jar")));
-                found_main_class = found.main_class;
-                jar = Some(found.jar);
+        let mut sources = match given {
+            Some(path) => Self::at(path, main_class)?,
+            None => Self::default(),
+        };
+        for module in expand_module_path(&request.module_path)? {
+            if is_jmod(&module) {
+                sources.jmods.push(module);
+            } else {
+                sources.module_path.push(module);
             }
-            Some(pattern) if !pattern.exists() && pattern.to_string_lossy().contains(['*', '?']) => {
-                jar = Some(discover::by_pattern(pattern)?);
-            }
-            _ => {}
         }
+        sources.class_path.extend(expand_wildcards(&request.class_path)?);
+        Ok(sources)
+    }
 
-        let (jmods, module_path) =
-            expand_module_path(&request.module_path)?.into_iter().partition(|path| is_jmod(path));
-        class_path.extend(expand_wildcards(&request.class_path)?);
-        Ok(Self { jar, main_class: found_main_class, class_path, module_path, jmods })
+    /// Finds the app that `path` stands for, which is a folder, a pattern or a jar.
+    fn at(path: &Path, main_class: Option<&str>) -> Result<Self> {
+        if path.is_dir() {
+            let found = discover::in_folder(path, main_class)?;
+            ui::note(format_args!("found the app in {}", found.jar.display()));
+            let class_path = found.libraries.iter().flat_map(|folder| wildcards::find(folder, "*.jar")).collect();
+            return Ok(Self { jar: Some(found.jar), main_class: found.main_class, class_path, ..Self::default() });
+        }
+        let is_pattern = !path.exists() && path.to_string_lossy().contains(['*', '?']);
+        let jar = if is_pattern { discover::by_pattern(path)? } else { path.to_owned() };
+        Ok(Self { jar: Some(jar), ..Self::default() })
     }
 }
 
@@ -59,12 +69,18 @@ fn paths_hold_the_app(request: &CodeRequest, main_class: Option<&str>) -> Result
     let mut module_path = expand_module_path(&request.module_path)?;
     module_path.retain(|path| !is_jmod(path));
     if let Some(module) = &request.module {
-        let name = module.split('/').next().unwrap_or(module);
-        return Ok(module_path.iter().any(|path| discover::module_name(path).as_deref() == Some(name)));
+        let wanted = MainModule::parse(module).name;
+        return Ok(module_path.iter().any(|path| module_names::read(path).is_some_and(|name| name == wanted)));
     }
     let Some(class) = main_class else { return Ok(false) };
     let class_path = expand_wildcards(&request.class_path)?;
-    Ok(class_path.iter().chain(&module_path).any(|path| discover::has_class(path, class)))
+    Ok(class_path.iter().chain(&module_path).any(|path| has_class(path, class)))
+}
+
+/// `path` is a jar or a class folder.
+fn has_class(path: &Path, class: &str) -> bool {
+    let entry = discover::class_entry(class.trim());
+    path.join(&entry).is_file() || Jar::open(path).is_ok_and(|jar| jar.find(&entry).is_some())
 }
 
 /// As for Java, `dir/*` stands for the jars in that folder.
@@ -78,6 +94,7 @@ fn expand_wildcards(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
         }
         let folder = path.with_file_name("");
         let jars = wildcards::find(&folder, if name == "*" { "*.jar" } else { &name });
+        // The `.` makes an empty path the present folder.
         if jars.is_empty() && !folder.join(".").is_dir() {
             fail!("the folder of --class-path {} does not exist", path.display();
                   "check the path, or build the app first");
@@ -101,7 +118,7 @@ fn expand_module_path(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 fn is_module(path: &Path) -> bool {
-    path.join("module-info.class").exists() || tree::has_extension(&path.to_string_lossy(), &["jar", "jmod"])
+    path.join(module_info::FILE_NAME).exists() || tree::has_extension(&path.to_string_lossy(), &["jar", "jmod"])
 }
 
 fn is_jmod(path: &Path) -> bool {

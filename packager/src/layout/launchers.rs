@@ -7,7 +7,7 @@ use rpack_contract::executable::stamp::Stamp;
 use super::laid_out::{Layout, PlacedLauncher};
 use super::{executable, settings};
 use crate::analysis::Analysis;
-use crate::app::entry::EntryPoint;
+use crate::app::EntryPoint;
 use crate::error::misuse;
 use crate::link::elf::Elf;
 use crate::names;

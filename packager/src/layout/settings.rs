@@ -8,9 +8,8 @@ use rpack_contract::app::layout::{LIB_DIR, SPLASH_DIR};
 use rpack_contract::app::settings::{ManifestEffects, Settings};
 
 use crate::analysis::Analysis;
-use crate::app::App;
-use crate::app::entry::EntryPoint;
 use crate::app::scan::NATIVE_EXTENSIONS;
+use crate::app::{App, EntryPoint};
 use crate::jar::Jar;
 use crate::names::one_line;
 use crate::request::{LaunchRequest, Launcher};
@@ -41,7 +40,7 @@ pub fn for_launcher(
         entry: entry_point.entry.clone(),
         class_path: app.class_path.clone(),
         module_path: app.module_path.clone(),
-        code: app.code.iter().map(|code| &code.path).chain(&app.gaps).cloned().collect(),
+        code: app.code.iter().map(|code| &code.path).chain(&app.empty_places).cloned().collect(),
         manifest: manifest_effects(analysis),
         jvm_options: jvm_options(analysis, launcher),
         args: launcher.args.clone(),

@@ -9,10 +9,8 @@ use anyhow::Result;
 
 use rules::{FOR_OUTSIDE_TOOLS, NOT_IN_EVERY_JDK, PACKAGE_HOMES, RULES, Trigger};
 
-use crate::app::App;
-use crate::app::entry::EntryPoint;
-use crate::app::mentions::{Mentions, Place, Words};
-use crate::app::scan::Interests;
+use crate::app::scan::{Interests, JarEntry, Mentions, MethodName};
+use crate::app::{App, EntryPoint};
 use crate::error::{closest, fail};
 use crate::jdk::Jdk;
 use crate::request::{LaunchRequest, ModuleRequest};
@@ -33,12 +31,12 @@ pub fn interests() -> Interests {
     for trigger in triggers() {
         match trigger {
             Trigger::Word(word) => words.push(word),
-            Trigger::Method(class, name) => methods.push((class, name)),
+            Trigger::Method(class, name) => methods.push(MethodName { class, name }),
             Trigger::Entry(entry) => markers.push(entry),
             _ => {}
         }
     }
-    Interests { words: Words::new(words, methods), markers }
+    Interests::new(words, methods, markers)
 }
 
 struct Selector<'a> {
@@ -48,7 +46,7 @@ struct Selector<'a> {
     jdk: &'a Jdk,
     mentions: &'a Mentions,
     /// The JDK classes that the app names, in order.
-    named: BTreeMap<&'a str, &'a Place>,
+    named: BTreeMap<&'a str, &'a JarEntry>,
     options: Vec<String>,
     app_modules: BTreeSet<String>,
     chosen: Selection,
@@ -171,7 +169,7 @@ impl Selector<'_> {
         let homes: HashMap<&str, _> = modules
             .flat_map(|module| module.info.packages.iter().map(move |package| (package.as_str(), module)))
             .collect();
-        let reason = |class: &str, place: &Place| format!("{place} names {}", class.replace('/', "."));
+        let reason = |class: &str, place: &JarEntry| format!("{place} names {}", class.replace('/', "."));
         for (class, place) in self.named.clone() {
             let package = tree::parent(class);
             match homes.get(package.replace('/', ".").as_str()) {
@@ -182,7 +180,7 @@ impl Selector<'_> {
                     }
                 }
                 None if !self.mentions.classes.contains_key(class.as_bytes())
-                    || self.app.findings.own_packages.contains(package) => {}
+                    || self.app.findings.has_package_of(class) => {}
                 None => {
                     if let Some(module) = usual_module(class).filter(|module| !self.jdk.modules.contains_key(*module)) {
                         self.add(module, || reason(class, place));
@@ -197,7 +195,7 @@ impl Selector<'_> {
             let Some(info) = &code.scan.module else { continue };
             for module in info.needs() {
                 self.add(module, || format!("the app's module {} requires it", info.name));
-                let is_main = self.app.module.as_ref().is_some_and(|main| main.split('/').next() == Some(&info.name));
+                let is_main = self.app.main_module.as_ref().is_some_and(|main| main.name == info.name);
                 if is_main && self.lacking.contains_key(module) {
                     fail!("the module {} requires {module}, which is neither in the JDK nor on the module path",
                           info.name; "add it with --module-path");
@@ -277,10 +275,12 @@ impl Selector<'_> {
                 self.mentions.words.get(word.as_bytes()).map(|place| format!("{place} uses `{word}`"))
             }
             Trigger::Method(class, name) => {
-                let place = self.mentions.methods.get(&(class, name))?;
+                let place = self.mentions.methods.get(&MethodName { class, name })?;
                 Some(format!("{place} calls `{name}` of {}", class.trim_end_matches('/').replace('/', ".")))
             }
-            Trigger::Entry(entry) => self.app.findings.markers.get(entry).map(|place| format!("the app has {place}")),
+            Trigger::Entry(entry) => {
+                self.app.findings.entries_of_interest.get(entry).map(|place| format!("the app has {place}"))
+            }
             Trigger::Module(module) => self.chosen.contains_key(module).then(|| format!("the runtime has {module}")),
             Trigger::Option(start) => self
                 .options

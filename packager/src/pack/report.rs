@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::analysis::Analysis;
-use crate::app::class_path::OutsideFolder;
+use crate::app::OutsideFolder;
 use crate::formats::Format;
 use crate::layout::Layout;
 use crate::target::Target;

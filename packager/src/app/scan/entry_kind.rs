@@ -1,5 +1,6 @@
 //! Tells from its name what an entry of a jar or class folder is.
 
+use crate::app::spring_boot;
 use crate::tree;
 
 pub const JAR_EXTENSIONS: [&str; 3] = ["jar", "war", "ear"];
@@ -43,5 +44,5 @@ impl<'a> EntryKind<'a> {
 
 /// Spring Boot jars and web archives keep the app's own classes in a folder. This returns the name within it.
 pub fn without_classes_folder(name: &str) -> &str {
-    name.strip_prefix("BOOT-INF/classes/").or_else(|| name.strip_prefix("WEB-INF/classes/")).unwrap_or(name)
+    name.strip_prefix(spring_boot::CLASSES_FOLDER).or_else(|| name.strip_prefix("WEB-INF/classes/")).unwrap_or(name)
 }

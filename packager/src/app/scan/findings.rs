@@ -9,17 +9,20 @@ use rpack_java_files::class_file::{ClassFile, module_info};
 use rpack_java_files::jar::{self, VersionedName};
 
 use super::entry_kind::{EntryKind, NATIVE_EXTENSIONS, without_classes_folder};
-use crate::app::mentions::{Mentions, Place, Words, is_jdk_name};
+use super::interests::Interests;
+use super::jar_entry::JarEntry;
+use super::jdk_names::is_jdk_name;
+use super::mentions::Mentions;
 use crate::tree;
 
 /// The key in [`Findings::mentions`] for what is outside the folders of a multi-release jar.
 const EVERY_RELEASE: u32 = 0;
 
-/// What the module rules ask to have noted, beside the names of JDK classes.
-pub struct Interests {
-    pub words: Words,
-    /// The names of entries whose mere presence matters.
-    pub markers: Vec<&'static str>,
+#[derive(Clone)]
+pub struct NewestClass {
+    /// The release of Java that the class needs.
+    pub java_release: u32,
+    pub entry: JarEntry,
 }
 
 /// What was found in a jar with the jars inside it, or in several jars.
@@ -27,13 +30,13 @@ pub struct Interests {
 pub struct Findings {
     /// What the classes name, by the first Java release that loads them.
     pub mentions: BTreeMap<u32, Mentions>,
-    /// The class that needs the newest Java, after the release that it needs. Multi-release folders do not count.
-    pub newest_class: Option<(u32, Place)>,
-    /// Those of [`Interests::markers`] that are present.
-    pub markers: BTreeMap<&'static str, Place>,
+    /// The class that needs the newest Java. Multi-release folders do not count.
+    pub newest_class: Option<NewestClass>,
+    /// The entries that [`Interests`] asks for, as far as they are present.
+    pub entries_of_interest: BTreeMap<&'static str, JarEntry>,
     /// The packages that are named like the JDK's, and in which the app has classes of its own.
-    pub own_packages: BTreeSet<String>,
-    pub native_libraries: Vec<Place>,
+    own_packages: BTreeSet<String>,
+    pub native_libraries: Vec<JarEntry>,
     /// Each `pom.properties` is noted as `group:artifact:version`.
     pub maven_artifacts: BTreeSet<String>,
     /// The name of a jar that is signed, if any is.
@@ -43,17 +46,17 @@ pub struct Findings {
 impl Findings {
     /// Notes what an entry's name alone tells.
     pub(super) fn add_name(&mut self, jar: &Arc<str>, name: &str, interests: &Interests) {
-        let place = || Place { jar: jar.clone(), entry: name.into() };
+        let found_in = || JarEntry { jar: jar.clone(), name: name.into() };
         let path = without_classes_folder(name);
-        if let Some(marker) = interests.markers.iter().find(|&&marker| marker == path) {
-            self.markers.entry(marker).or_insert_with(place);
+        if let Some(wanted) = interests.entry(path) {
+            self.entries_of_interest.entry(wanted).or_insert_with(found_in);
         }
         if name.ends_with(".class") {
-            if is_jdk_name(path.as_bytes()) && !self.own_packages.contains(tree::parent(path)) {
+            if is_jdk_name(path.as_bytes()) && !self.has_package_of(path) {
                 self.own_packages.insert(tree::parent(path).to_owned());
             }
         } else if tree::has_extension(name, &NATIVE_EXTENSIONS) {
-            self.native_libraries.push(place());
+            self.native_libraries.push(found_in());
         } else if jar::is_signature(name.as_bytes()) {
             self.signed_jar = Some(jar.clone());
         }
@@ -61,44 +64,44 @@ impl Findings {
 
     /// Notes what an entry's content tells.
     pub(super) fn add_content(&mut self, jar: &Arc<str>, name: &str, bytes: &[u8], interests: &Interests) {
-        // Most entries have nothing new to note, so the place is made only when it is first needed.
-        let lazy_place = LazyCell::new(|| Place { jar: jar.clone(), entry: name.into() });
-        let place = || Place::clone(&lazy_place);
+        // Most entries have nothing new to note, so their name is copied only when it is first needed.
+        let lazy_entry = LazyCell::new(|| JarEntry { jar: jar.clone(), name: name.into() });
+        let found_in = || JarEntry::clone(&lazy_entry);
         match EntryKind::of(name) {
-            EntryKind::Class => self.add_class(name, bytes, &interests.words, &place),
-            EntryKind::Providers { service } => self.add_providers(service, bytes, &place),
+            EntryKind::Class => self.add_class(name, bytes, interests, &found_in),
+            EntryKind::Providers { service } => self.add_providers(service, bytes, &found_in),
             EntryKind::MavenProperties => self.maven_artifacts.extend(maven_coordinates(bytes)),
             EntryKind::Jar | EntryKind::Other => {}
         }
     }
 
-    fn add_class(&mut self, name: &str, bytes: &[u8], words: &Words, place: &impl Fn() -> Place) {
+    fn add_class(&mut self, name: &str, bytes: &[u8], interests: &Interests, found_in: &impl Fn() -> JarEntry) {
         let name = VersionedName::parse(name);
         if name.path == module_info::FILE_NAME {
             return;
         }
         let Some(class) = ClassFile::parse(bytes) else { return };
         let release = name.release.unwrap_or(EVERY_RELEASE);
-        self.mentions.entry(release).or_default().add_class(bytes, &class, words, place);
+        self.mentions.entry(release).or_default().add_class(&class, interests, found_in);
         if release == EVERY_RELEASE && self.would_be_newest(class.java_release) {
-            self.newest_class = Some((class.java_release, place()));
+            self.newest_class = Some(NewestClass { java_release: class.java_release, entry: found_in() });
         }
     }
 
     fn would_be_newest(&self, java_release: u32) -> bool {
-        self.newest_class.as_ref().is_none_or(|(newest, _)| java_release > *newest)
+        self.newest_class.as_ref().is_none_or(|newest| java_release > newest.java_release)
     }
 
-    fn add_providers(&mut self, service: &str, file: &[u8], place: &impl Fn() -> Place) {
+    fn add_providers(&mut self, service: &str, file: &[u8], found_in: &impl Fn() -> JarEntry) {
         let mentions = self.mentions.entry(EVERY_RELEASE).or_default();
         for line in file.split(|&byte| byte == b'\r' || byte == b'\n') {
             let comment_start = memchr::memchr(b'#', line).unwrap_or(line.len());
-            mentions.add_dotted(line[..comment_start].trim_ascii(), place);
+            mentions.add_dotted(line[..comment_start].trim_ascii(), found_in);
         }
-        mentions.add_dotted(service.as_bytes(), place);
+        mentions.add_dotted(service.as_bytes(), found_in);
     }
 
-    /// Of two places for one thing the earlier stays, so the result does not depend on how work was shared out.
+    /// Of two entries that have one thing, the earlier stays, so the result does not depend on how work was shared out.
     pub fn merged(mut self, later: Self) -> Self {
         for (release, mentions) in later.mentions {
             match self.mentions.entry(release) {
@@ -108,19 +111,24 @@ impl Findings {
                 }
             }
         }
-        if let Some((java_release, _)) = later.newest_class
-            && self.would_be_newest(java_release)
+        if let Some(class) = later.newest_class
+            && self.would_be_newest(class.java_release)
         {
-            self.newest_class = later.newest_class;
+            self.newest_class = Some(class);
         }
-        for (marker, place) in later.markers {
-            self.markers.entry(marker).or_insert(place);
+        for (name, entry) in later.entries_of_interest {
+            self.entries_of_interest.entry(name).or_insert(entry);
         }
         self.own_packages.extend(later.own_packages);
         self.native_libraries.extend(later.native_libraries);
         self.maven_artifacts.extend(later.maven_artifacts);
         self.signed_jar = self.signed_jar.or(later.signed_jar);
         self
+    }
+
+    /// Whether the app has classes of its own in the package of this JDK class, whose name has slashes.
+    pub fn has_package_of(&self, class: &str) -> bool {
+        self.own_packages.contains(tree::parent(class))
     }
 
     /// Returns what is named by the classes that this Java release would load.

@@ -1,8 +1,5 @@
 //! Reads each jar or class folder once, in parallel, whatever the targets and their Java versions.
 
-mod entry_kind;
-mod findings;
-
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,9 +11,9 @@ use rpack_java_files::class_file::{ModuleInfo, module_info};
 use rpack_java_files::jar::MAX_ENTRY_BYTES;
 use rpack_java_files::manifest::Manifest;
 
-use self::entry_kind::EntryKind;
-pub use self::entry_kind::{JAR_EXTENSIONS, NATIVE_EXTENSIONS};
-pub use self::findings::{Findings, Interests};
+use super::entry_kind::EntryKind;
+use super::findings::Findings;
+use super::interests::Interests;
 use crate::error::fail;
 use crate::jar::Jar;
 use crate::tree::{self, Tree};
@@ -26,6 +23,7 @@ pub const MAX_NESTING: usize = 8;
 /// The classes and inner jars of a jar may unpack to this many bytes, plus [`MAX_EXPANSION`] times its size.
 const BASE_ALLOWANCE: u64 = 512 << 20;
 const MAX_EXPANSION: u64 = 50;
+/// The entries of a large jar are shared among threads in runs of this many.
 const ENTRIES_PER_TASK: usize = 1500;
 
 /// What one jar or class folder holds.
@@ -38,6 +36,7 @@ pub struct Scan {
 
 pub struct Scanner {
     interests: Interests,
+    /// The scans that succeeded, by the path that was scanned.
     done: HashMap<PathBuf, Arc<Scan>>,
 }
 
@@ -104,6 +103,7 @@ struct JarScanner<'a> {
 }
 
 impl JarScanner<'_> {
+    /// `depth` is the number of jars that this one is inside.
     fn scan(&self, jar: &Jar, depth: usize) -> Result<Findings> {
         if depth > MAX_NESTING {
             fail!("{} is nested deeper than the limit of {MAX_NESTING} jars", jar.name;

@@ -1,0 +1,55 @@
+//! Works out which class a launcher starts.
+
+use anyhow::Result;
+
+use super::contents::App;
+use super::module_names::MainModule;
+use crate::error::fail;
+use crate::request::Launcher;
+
+/// The manifest attribute that names the class which `java -jar` starts.
+pub const MAIN_CLASS_ATTRIBUTE: &str = "Main-Class";
+
+impl App {
+    /// Returns the launcher's main class, with dots in its name. It is not yet known to exist.
+    pub(super) fn main_class(&self, launcher: &Launcher) -> Result<String> {
+        if let Some(class) = launcher.main_class.as_ref().or(self.sources.main_class.as_ref()) {
+            return Ok(with_dots(class));
+        }
+        match &self.main_module {
+            Some(MainModule { class: Some(class), .. }) => Ok(with_dots(class)),
+            Some(MainModule { name, class: None }) => self.main_class_of_module(name),
+            None => self.main_class_in_manifest(),
+        }
+    }
+
+    fn main_class_of_module(&self, module: &str) -> Result<String> {
+        let Some(code) = self.on_module_path().iter().find(|code| code.module_name().as_deref() == Some(module)) else {
+            fail!("the module {module} is not on the module path"; "add its jar with --module-path");
+        };
+        let in_descriptor = code.scan.module.as_ref().and_then(|descriptor| descriptor.main_class.clone());
+        let Some(class) = in_descriptor.or_else(|| code.scan.manifest.get(MAIN_CLASS_ATTRIBUTE)) else {
+            fail!("the module {module} has no main class"; "name it: --module {module}/com.example.Main");
+        };
+        Ok(class)
+    }
+
+    fn main_class_in_manifest(&self) -> Result<String> {
+        if let Some(class) = self.manifest.get(MAIN_CLASS_ATTRIBUTE) {
+            return Ok(with_dots(&class));
+        }
+        let jar = self.main_code().source.display();
+        if let Some(line) = &self.manifest.unfinished_line
+            && line.to_lowercase().starts_with("main-class")
+        {
+            fail!("{jar} has no Main-Class: its manifest's last line has no line end, so Java ignores it";
+                  "end the manifest with a new line, or pass --main-class");
+        }
+        fail!("{jar} has no Main-Class in its manifest"; "name the class to start: --main-class com.example.Main")
+    }
+}
+
+/// Java also takes a main class that is written with slashes.
+fn with_dots(class: &str) -> String {
+    class.trim().replace('/', ".")
+}

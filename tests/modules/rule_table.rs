@@ -55,20 +55,20 @@ fn modules_for<'a>(jdk: &'a OpenedJdk, own_module: &'a str, method: MemberRef<'a
                 pending.extend(module.info.needs());
             }
         }
-        let fires = |trigger: &Trigger| match *trigger {
+        let fires = |trigger: Trigger| match trigger {
             Trigger::Class(start) => named_classes.iter().any(|class| class.starts_with(start)),
             Trigger::Word(word) => word == method.name || word == method.descriptor,
-            Trigger::Method(start, wanted) => wanted == method.name && method.class.starts_with(start),
+            Trigger::Method { class, name } => name == method.name && method.class.starts_with(class),
             Trigger::Module(module) => modules.contains(module),
             Trigger::Tool(_) => named_classes.contains(&"java/util/spi/ToolProvider"),
-            Trigger::Entry(_) | Trigger::Option(_) | Trigger::SignedJar => false,
+            Trigger::Entry(_) | Trigger::JvmOption(_) | Trigger::SignedJar => false,
         };
-        for rule in RULES.iter().filter(|rule| rule.triggers.iter().copied().flatten().any(fires)) {
+        for rule in RULES.iter().filter(|rule| rule.each_trigger().any(fires)) {
             pending.extend(rule.modules.iter().filter(|module| !modules.contains(*module)));
         }
     }
     if modules.contains("java.management") {
-        modules.extend(FOR_OUTSIDE_TOOLS.iter().map(|(module, _)| *module));
+        modules.extend(FOR_OUTSIDE_TOOLS.iter().map(|module| module.name));
     }
     modules
 }

@@ -1,41 +1,16 @@
-//! The modules that no class names: service providers, and those that options bring in.
+//! Lists the rules.
 //!
-//! Every provider in a JDK has a row here, and every public method that reaches one has a trigger, or a
-//! test fails. In doubt a rule includes its module: right comes before small.
+//! Every provider in a JDK has a rule here, and every public method that reaches one has a trigger, or a test fails.
+//! In doubt a rule includes its module: right comes before small. The order matters only for the reason that a
+//! module is given, which is that of the first rule that adds it.
 
-use Trigger::{Class, Entry, Method, Module, Option, SignedJar, Tool, Word};
-
-#[derive(Debug, Clone, Copy)]
-pub enum Trigger {
-    /// The app names a JDK class whose name begins so.
-    Class(&'static str),
-    /// A class of the app has this very text among its constants: a method's name, a descriptor or a string.
-    Word(&'static str),
-    /// The app calls a method of the second name, on a JDK class whose name begins with the first.
-    Method(&'static str, &'static str),
-    /// The app may ask `java.util.spi.ToolProvider` for this tool.
-    Tool(&'static str),
-    /// A jar of the app has this entry.
-    Entry(&'static str),
-    /// This module is in the runtime.
-    Module(&'static str),
-    /// A JVM option, or a manifest attribute written as one, begins so.
-    Option(&'static str),
-    SignedJar,
-}
-
-pub struct Rule {
-    pub modules: &'static [&'static str],
-    pub gives: &'static str,
-    /// How the names of the services that these modules provide begin.
-    pub services: &'static [&'static str],
-    /// With none, the providers serve only the module's own API, which an app that uses it names.
-    pub triggers: &'static [&'static [Trigger]],
-}
+use super::rule::Rule;
+use super::rule::Trigger::{self, Class, Entry, JvmOption, Method, Module, SignedJar, Tool, Word};
 
 const SECURITY_PROVIDER: &str = "java.security.Provider";
 const TOOL_PROVIDER: &str = "java.util.spi.ToolProvider";
 
+/// The app may use TLS, signatures or ciphers.
 const CRYPTOGRAPHY: &[Trigger] = &[
     Class("javax/net/"),
     Class("javax/crypto/"),
@@ -52,9 +27,11 @@ const CRYPTOGRAPHY: &[Trigger] = &[
     SignedJar,
 ];
 
+/// The app may ask which security providers or algorithms there are.
 const LISTS_PROVIDERS: &[Trigger] = &[Word("getProviders"), Word("getAlgorithms")];
 
 pub const RULES: &[Rule] = &[
+    // These rules are for code that is not in the app, and so cannot be scanned.
     Rule {
         modules: &[
             "java.se",
@@ -89,6 +66,7 @@ pub const RULES: &[Rule] = &[
         // Such tools read the classes of a JDK, by default their own, through this jar.
         triggers: &[&[Word("jrt-fs.jar"), Word("lib/jrt-fs.jar")]],
     },
+    // These rules are for text.
     Rule {
         modules: &["jdk.localedata"],
         gives: "formats and names for locales other than English",
@@ -107,22 +85,22 @@ pub const RULES: &[Rule] = &[
             Class("java/util/Scanner"),
             Class("java/util/SimpleTimeZone"),
             Class("java/util/TimeZone"),
-            // Their `toString` formats numbers. An app can get one without naming its class.
+            // The `toString` of these statistics formats numbers. An app can get one without naming its class.
             Class("java/util/DoubleSummaryStatistics"),
             Class("java/util/IntSummaryStatistics"),
             Class("java/util/LongSummaryStatistics"),
-            Method("java/util/stream/Collectors", "summarizingDouble"),
-            Method("java/util/stream/Collectors", "summarizingInt"),
-            Method("java/util/stream/Collectors", "summarizingLong"),
+            Method { class: "java/util/stream/Collectors", name: "summarizingDouble" },
+            Method { class: "java/util/stream/Collectors", name: "summarizingInt" },
+            Method { class: "java/util/stream/Collectors", name: "summarizingLong" },
             Class("java/lang/classfile/"),
             Class("java/lang/foreign/"),
             Class("jdk/incubator/foreign/"),
             // These format what they are given.
             Class("java/net/URLPermission"),
             Class("java/util/FormatProcessor"),
-            Method("com/sun/management/", "dumpThreads"),
-            Method("java/io/Console", "readLine"),
-            Method("java/io/Console", "readPassword"),
+            Method { class: "com/sun/management/", name: "dumpThreads" },
+            Method { class: "java/io/Console", name: "readLine" },
+            Method { class: "java/io/Console", name: "readPassword" },
             Word("format"),
             Word("formatted"),
             Word("printf"),
@@ -149,17 +127,17 @@ pub const RULES: &[Rule] = &[
             Class("java/util/Scanner"),
             Word("loadFromXML"),
             Word("storeToXML"),
-            // The methods of String and PrintStream that take the name of one.
+            // These are the descriptors of the methods of String and PrintStream that take a character set's name.
             Word("(Ljava/lang/String;)[B"),
             Word("([BLjava/lang/String;)V"),
             Word("([BIILjava/lang/String;)V"),
             Word("(Ljava/io/File;Ljava/lang/String;)V"),
             Word("(Ljava/io/OutputStream;ZLjava/lang/String;)V"),
             Word("(Ljava/lang/String;Ljava/lang/String;)V"),
-            Option("-Dfile.encoding"),
-            Option("-Dstdin.encoding"),
-            Option("-Dstdout.encoding"),
-            Option("-Dstderr.encoding"),
+            JvmOption("-Dfile.encoding"),
+            JvmOption("-Dstdin.encoding"),
+            JvmOption("-Dstdout.encoding"),
+            JvmOption("-Dstderr.encoding"),
             Module("java.datatransfer"),
             Module("java.logging"),
             Module("java.net.http"),
@@ -168,6 +146,7 @@ pub const RULES: &[Rule] = &[
             Module("jdk.zipfs"),
         ]],
     },
+    // These rules are for security providers and logins.
     Rule {
         modules: &["jdk.crypto.ec"],
         gives: "elliptic curves, which most TLS needs",
@@ -184,7 +163,7 @@ pub const RULES: &[Rule] = &[
         modules: &["jdk.crypto.cryptoki"],
         gives: "PKCS #11 key stores",
         services: &[SECURITY_PROVIDER],
-        triggers: &[&[Class("java/security/Security"), Class("java/security/KeyStore"), Option("-Djavax.net.ssl.")]],
+        triggers: &[&[Class("java/security/Security"), Class("java/security/KeyStore"), JvmOption("-Djavax.net.ssl.")]],
     },
     Rule {
         modules: &["java.security.sasl", "java.smartcardio", "java.xml.crypto"],
@@ -222,7 +201,7 @@ pub const RULES: &[Rule] = &[
             Class("javax/management/remote/"),
             Module("java.management.rmi"),
             Module("java.security.jgss"),
-            Option("-Djava.security.auth."),
+            JvmOption("-Djava.security.auth."),
         ]],
     },
     Rule {
@@ -231,6 +210,7 @@ pub const RULES: &[Rule] = &[
         services: &["javax.security.auth.spi."],
         triggers: &[&[Class("javax/security/auth/login/LoginContext")]],
     },
+    // These rules are for the other services that java.base looks up.
     Rule {
         modules: &["jdk.zipfs"],
         gives: "the zip file system",
@@ -260,7 +240,7 @@ pub const RULES: &[Rule] = &[
         services: &["jdk.internal.logger."],
         triggers: &[&[
             Class("java/lang/System$Logger"),
-            Option("-Djava.util.logging."),
+            JvmOption("-Djava.util.logging."),
             Module("java.net.http"),
             Module("jdk.httpserver"),
         ]],
@@ -271,23 +251,27 @@ pub const RULES: &[Rule] = &[
         services: &["jdk.internal.io."],
         triggers: &[&[
             Class("java/io/Console"),
-            Method("java/io/IO", "print"),
-            Method("java/io/IO", "println"),
-            Method("java/io/IO", "readln"),
-            Option("-Djdk.console"),
+            Method { class: "java/io/IO", name: "print" },
+            Method { class: "java/io/IO", name: "println" },
+            Method { class: "java/io/IO", name: "readln" },
+            JvmOption("-Djdk.console"),
         ]],
     },
+    // These rules are for the desktop and JavaFX.
     Rule {
         modules: &["java.desktop"],
         gives: "the splash screen",
         services: &["javax.print.", "javax.sound."],
-        triggers: &[&[Option("-splash:")]],
+        triggers: &[&[JvmOption("-splash:")]],
     },
     Rule {
         modules: &["java.desktop"],
         gives: "images and sounds as the content of a URL",
         services: &["java.net.ContentHandlerFactory"],
-        triggers: &[&[Method("java/net/", "getContent"), Method("javax/net/", "getContent")]],
+        triggers: &[&[
+            Method { class: "java/net/", name: "getContent" },
+            Method { class: "javax/net/", name: "getContent" },
+        ]],
     },
     Rule {
         modules: &["java.desktop"],
@@ -313,6 +297,7 @@ pub const RULES: &[Rule] = &[
         services: &["sun.swing."],
         triggers: &[&[Class("javafx/embed/swing/")]],
     },
+    // These rules are for the providers of JNDI.
     Rule {
         modules: &["jdk.naming.dns"],
         gives: "DNS look-ups through JNDI",
@@ -325,6 +310,7 @@ pub const RULES: &[Rule] = &[
         services: &["javax.naming.spi."],
         triggers: &[&[Class("javax/naming/"), Module("java.management.rmi"), Module("java.sql.rowset")]],
     },
+    // These rules are for management, and for the parts of the JVM that an option turns on.
     Rule {
         modules: &["jdk.management"],
         gives: "the platform's extended management beans",
@@ -347,28 +333,28 @@ pub const RULES: &[Rule] = &[
         modules: &["jdk.management.agent"],
         gives: "the JMX agent",
         services: &[],
-        triggers: &[&[Option("-Dcom.sun.management."), Module("jdk.attach")]],
+        triggers: &[&[JvmOption("-Dcom.sun.management."), Module("jdk.attach")]],
     },
     Rule {
         modules: &["java.instrument"],
         gives: "Java agents",
         services: &[],
-        triggers: &[&[Option("-javaagent:"), Module("jdk.attach")]],
+        triggers: &[&[JvmOption("-javaagent:"), Module("jdk.attach")]],
     },
     Rule {
         modules: &["jdk.jdwp.agent"],
         gives: "debugging",
         services: &[],
-        triggers: &[&[Option("-agentlib:jdwp"), Option("-Xrunjdwp")]],
+        triggers: &[&[JvmOption("-agentlib:jdwp"), JvmOption("-Xrunjdwp")]],
     },
     Rule {
         modules: &["jdk.jfr"],
         gives: "the flight recorder",
         services: &[],
         triggers: &[&[
-            Option("-XX:StartFlightRecording"),
-            Option("-XX:FlightRecorderOptions"),
-            Option("-XX:+FlightRecorder"),
+            JvmOption("-XX:StartFlightRecording"),
+            JvmOption("-XX:FlightRecorderOptions"),
+            JvmOption("-XX:+FlightRecorder"),
         ]],
     },
     Rule {
@@ -380,8 +366,9 @@ pub const RULES: &[Rule] = &[
         ],
         gives: "the Graal compiler",
         services: &["jdk.vm.ci.", "org.graalvm.", "jdk.graal."],
-        triggers: &[&[Option("-XX:+EnableJVMCI"), Option("-XX:+UseJVMCI"), Option("-XX:+UseGraalJIT")]],
+        triggers: &[&[JvmOption("-XX:+EnableJVMCI"), JvmOption("-XX:+UseJVMCI"), JvmOption("-XX:+UseGraalJIT")]],
     },
+    // These rules are for the JDK's tools, which an app can run within its own JVM.
     Rule {
         modules: &["jdk.scripting.nashorn"],
         gives: "the JavaScript engine",
@@ -441,7 +428,7 @@ pub const RULES: &[Rule] = &[
         modules: &["jdk.jshell"],
         gives: "JShell",
         services: &["javax.tools.", "jdk.internal.io.", "jdk.jshell."],
-        triggers: &[&[Option("-Djdk.console=jdk.jshell"), Word("jshell")]],
+        triggers: &[&[JvmOption("-Djdk.console=jdk.jshell"), Word("jshell")]],
     },
     Rule {
         modules: &["jdk.jstatd"],
@@ -449,102 +436,11 @@ pub const RULES: &[Rule] = &[
         services: &["sun.jvmstat."],
         triggers: &[&[Class("sun/jvmstat/")]],
     },
+    // This rule adds nothing. Its providers serve only their own module's API, which an app that uses them names.
     Rule {
         modules: &["java.base", "jdk.attach", "jdk.internal.jvmstat", "jdk.jdi"],
         gives: "",
         services: &["java.nio.file.spi.", "java.util.random.", "com.sun.tools.attach.", "sun.jvmstat.", "com.sun.jdi."],
         triggers: &[],
     },
-];
-
-/// What every runtime gets, each with its purpose. A host may give all its JVMs an agent, a debugger or a recording
-/// in `JAVA_TOOL_OPTIONS`, and a JVM that lacks their modules does not start.
-pub const FOR_OUTSIDE_TOOLS: &[(&str, &str)] = &[
-    ("java.instrument", "agents"),
-    ("java.logging", "agents"),
-    ("jdk.unsupported", "agents"),
-    ("jdk.zipfs", "agents"),
-    // Agents send their data over TLS, or serve it themselves.
-    ("jdk.crypto.ec", "agents"),
-    ("jdk.httpserver", "agents"),
-    ("jdk.management", "monitoring tools"),
-    ("jdk.management.agent", "monitoring tools"),
-    ("jdk.jfr", "flight recordings"),
-    ("jdk.management.jfr", "flight recordings"),
-    ("jdk.jdwp.agent", "debuggers"),
-];
-
-/// Modules that even a full JDK lacks in some versions or on some platforms.
-pub const NOT_IN_EVERY_JDK: &[&str] = &[
-    "jdk.crypto.mscapi",
-    "jdk.graal.compiler",
-    "jdk.internal.le",
-    "jdk.internal.md",
-    "jdk.internal.vm.ci",
-    "jdk.internal.vm.compiler",
-    "jdk.internal.vm.compiler.management",
-    "jdk.jpackage",
-    "jdk.random",
-    "jdk.scripting.nashorn",
-];
-
-/// Which module a package is in, for telling what a trimmed runtime lacks. The first match counts.
-pub const PACKAGE_HOMES: &[(&str, &str)] = &[
-    ("com/sun/jdi/", "jdk.jdi"),
-    ("com/sun/management/", "jdk.management"),
-    ("com/sun/net/httpserver/", "jdk.httpserver"),
-    ("com/sun/nio/sctp/", "jdk.sctp"),
-    ("com/sun/security/auth/", "jdk.security.auth"),
-    ("com/sun/security/jgss/", "jdk.security.jgss"),
-    ("com/sun/source/", "jdk.compiler"),
-    ("com/sun/tools/attach/", "jdk.attach"),
-    ("com/sun/tools/javac/", "jdk.compiler"),
-    ("java/awt/datatransfer/", "java.datatransfer"),
-    ("java/awt/", "java.desktop"),
-    ("java/beans/", "java.desktop"),
-    ("java/lang/instrument/", "java.instrument"),
-    ("java/lang/management/", "java.management"),
-    ("java/net/http/", "java.net.http"),
-    ("java/rmi/", "java.rmi"),
-    ("java/sql/", "java.sql"),
-    ("java/util/logging/", "java.logging"),
-    ("java/util/prefs/", "java.prefs"),
-    ("javafx/application/", "javafx.graphics"),
-    ("javax/accessibility/", "java.desktop"),
-    ("javax/annotation/processing/", "java.compiler"),
-    ("javax/imageio/", "java.desktop"),
-    ("javax/lang/model/", "java.compiler"),
-    ("javax/management/remote/rmi/", "java.management.rmi"),
-    ("javax/management/", "java.management"),
-    ("javax/naming/", "java.naming"),
-    ("javax/print/", "java.desktop"),
-    ("javax/script/", "java.scripting"),
-    ("javax/security/auth/kerberos/", "java.security.jgss"),
-    ("javax/security/sasl/", "java.security.sasl"),
-    ("javax/smartcardio/", "java.smartcardio"),
-    ("javax/sound/", "java.desktop"),
-    ("javax/sql/rowset/", "java.sql.rowset"),
-    ("javax/sql/", "java.sql"),
-    ("javax/swing/", "java.desktop"),
-    ("javax/tools/", "java.compiler"),
-    ("javax/transaction/xa/", "java.transaction.xa"),
-    ("javax/xml/crypto/", "java.xml.crypto"),
-    ("javax/xml/datatype/", "java.xml"),
-    ("javax/xml/namespace/", "java.xml"),
-    ("javax/xml/parsers/", "java.xml"),
-    ("javax/xml/stream/", "java.xml"),
-    ("javax/xml/transform/", "java.xml"),
-    ("javax/xml/validation/", "java.xml"),
-    ("javax/xml/xpath/", "java.xml"),
-    ("jdk/dynalink/", "jdk.dynalink"),
-    ("jdk/javadoc/", "jdk.javadoc"),
-    ("jdk/jfr/", "jdk.jfr"),
-    ("jdk/jshell/", "jdk.jshell"),
-    ("jdk/net/", "jdk.net"),
-    ("jdk/security/jarsigner/", "jdk.jartool"),
-    ("org/ietf/jgss/", "java.security.jgss"),
-    ("org/w3c/dom/", "java.xml"),
-    ("org/xml/sax/", "java.xml"),
-    ("sun/misc/Signal", "jdk.unsupported"),
-    ("sun/misc/Unsafe", "jdk.unsupported"),
 ];

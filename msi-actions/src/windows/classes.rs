@@ -1,76 +1,105 @@
-//! The keys of file types and URL schemes, which all apps share. Windows Installer deletes each value
-//! that it once wrote, even if another app has written its own there since.
+//! Protects other apps' values among the keys of file types and URL schemes, which all apps share.
+//!
+//! Windows Installer deletes each value that it once wrote, even if another app has written its own there since.
 
 use std::io;
 
 use rpack_contract::record::Record;
-use windows_sys::Win32::System::Registry::{HKEY_CURRENT_USER, HKEY_LOCAL_MACHINE};
 
-use super::registry::{self, Value};
+use super::registry::{self, Root, Value};
 
-const CLASSES: &str = "Software\\Classes";
-const COMMAND: &str = "\\shell\\open\\command";
-/// What an installer writes for a scheme, each as the key below the scheme's and the value's name.
-const SCHEME_VALUES: [(&str, &str); 4] = [("", ""), ("", "URL Protocol"), ("\\DefaultIcon", ""), (COMMAND, "")];
+const CLASSES: &str = r"Software\Classes";
+const DEFAULT_VALUE: &str = "";
 
-/// Whether no app has the scheme, or only the one that is installed in `home`.
-pub fn is_free(scheme: &str, home: Option<&str>) -> bool {
-    let is_known_in = |root| {
-        let is_set = |(key, name): &(&str, &str)| registry::read(root, &format!("{CLASSES}\\{scheme}{key}"), name);
-        SCHEME_VALUES.iter().any(|place| is_set(place).is_some())
-    };
-    if is_known_in(HKEY_LOCAL_MACHINE) {
+/// One of the values that an installer writes for a URL scheme.
+struct SchemeValue {
+    /// This follows the name of the scheme's key.
+    subkey: &'static str,
+    name: &'static str,
+}
+
+const COMMAND: SchemeValue = SchemeValue { subkey: r"\shell\open\command", name: DEFAULT_VALUE };
+const SCHEME_VALUES: [SchemeValue; 4] = [
+    SchemeValue { subkey: "", name: DEFAULT_VALUE },
+    SchemeValue { subkey: "", name: "URL Protocol" },
+    SchemeValue { subkey: r"\DefaultIcon", name: DEFAULT_VALUE },
+    COMMAND,
+];
+
+impl SchemeValue {
+    fn key(&self, scheme: &str) -> String {
+        format!(r"{CLASSES}\{scheme}{}", self.subkey)
+    }
+
+    fn read(&self, root: Root, scheme: &str) -> Option<Value> {
+        registry::read(root, &self.key(scheme), self.name)
+    }
+}
+
+/// Whether no app has the scheme, or only the one that is installed in `app_home`.
+pub fn is_free(scheme: &str, app_home: Option<&str>) -> bool {
+    let is_known_in = |root| SCHEME_VALUES.iter().any(|value| value.read(root, scheme).is_some());
+    if is_known_in(Root::Machine) {
         return false;
     }
-    !is_known_in(HKEY_CURRENT_USER) || home.is_some_and(|home| is_opened_from(scheme, home))
+    !is_known_in(Root::User) || app_home.is_some_and(|app_home| is_opened_from(scheme, app_home))
 }
 
-fn is_opened_from(scheme: &str, home: &str) -> bool {
-    let command = registry::read(HKEY_CURRENT_USER, &format!("{CLASSES}\\{scheme}{COMMAND}"), "");
-    command.is_some_and(|command| points_into(&command, home))
+fn is_opened_from(scheme: &str, app_home: &str) -> bool {
+    COMMAND.read(Root::User, scheme).is_some_and(|command| points_into(&command, app_home))
 }
 
-fn points_into(value: &Value, home: &str) -> bool {
-    value.text.to_lowercase().contains(&home.to_lowercase())
+fn points_into(value: &Value, app_home: &str) -> bool {
+    value.text.to_lowercase().contains(&app_home.to_lowercase())
 }
 
-/// The values of other apps that the removal of the app in `home` may delete.
-pub fn values_of_others(identifier: &str, schemes: &[&str], home: &str) -> Record {
+/// The values of other apps that the removal of the app in `app_home` may delete.
+pub fn values_of_others(identifier: &str, schemes: &[&str], app_home: &str) -> Record {
     let mut saved = Record::default();
-    let mut save = |key: &str, name: &str, value: Value| {
-        saved.put("value", format_args!("{key}|{name}|{}|{}", value.kind, value.text));
-    };
-    // An msi of rpack 0.1.0 made its class, `<identifier>.<extension>`, the default of the extension.
-    for class in registry::subkeys(HKEY_CURRENT_USER, CLASSES) {
-        let Some(dot_extension) = class.strip_prefix(identifier).filter(|rest| rest.starts_with('.')) else { continue };
-        let key = format!("{CLASSES}\\{dot_extension}");
-        if let Some(default) = registry::read(HKEY_CURRENT_USER, &key, "")
-            && !default.text.eq_ignore_ascii_case(&class)
-        {
-            save(&key, "", default);
-        }
-    }
-    for scheme in schemes.iter().filter(|scheme| !is_opened_from(scheme, home)) {
-        for (key, name) in SCHEME_VALUES {
-            let key = format!("{CLASSES}\\{scheme}{key}");
-            if let Some(value) = registry::read(HKEY_CURRENT_USER, &key, name)
-                && !points_into(&value, home)
-            {
-                save(&key, name, value);
-            }
+    save_file_types(identifier, &mut saved);
+    for scheme in schemes {
+        if !is_opened_from(scheme, app_home) {
+            save_scheme(scheme, app_home, &mut saved);
         }
     }
     saved
 }
 
+/// An msi of rpack 0.1.0 made its class, `<identifier>.<extension>`, the default of the extension.
+fn save_file_types(identifier: &str, saved: &mut Record) {
+    for class in registry::subkeys(Root::User, CLASSES) {
+        let Some(extension) = class.strip_prefix(&format!("{identifier}.")) else { continue };
+        let key = format!(r"{CLASSES}\.{extension}");
+        if let Some(default) = registry::read(Root::User, &key, DEFAULT_VALUE)
+            && !default.text.eq_ignore_ascii_case(&class)
+        {
+            save(&key, DEFAULT_VALUE, &default, saved);
+        }
+    }
+}
+
+fn save_scheme(scheme: &str, app_home: &str, saved: &mut Record) {
+    for place in SCHEME_VALUES {
+        if let Some(value) = place.read(Root::User, scheme)
+            && !points_into(&value, app_home)
+        {
+            save(&place.key(scheme), place.name, &value, saved);
+        }
+    }
+}
+
+fn save(key: &str, name: &str, value: &Value, saved: &mut Record) {
+    saved.put("value", format_args!("{key}|{name}|{}|{}", value.kind, value.text));
+}
+
 /// Writes those of the saved values that are gone.
 pub fn restore(saved: &Record) -> io::Result<()> {
     for line in saved.all("value") {
-        if let [key, name, kind, text] = line.splitn(4, '|').collect::<Vec<_>>()[..]
-            && registry::read(HKEY_CURRENT_USER, key, name).is_none()
-        {
+        let fields: Vec<&str> = line.splitn(4, '|').collect();
+        let [key, name, kind, text] = fields[..] else { continue };
+        if registry::read(Root::User, key, name).is_none() {
             let value = Value { kind: kind.parse().map_err(io::Error::other)?, text: text.to_owned() };
-            registry::write(HKEY_CURRENT_USER, key, name, &value)?;
+            registry::write(Root::User, key, name, &value)?;
         }
     }
     Ok(())

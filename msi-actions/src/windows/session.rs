@@ -2,13 +2,12 @@
 
 use std::io;
 
+use rpack_contract::os::wide;
 use windows_sys::Win32::Foundation::{ERROR_INSTALL_FAILURE, ERROR_SUCCESS};
 use windows_sys::Win32::System::ApplicationInstallationAndServicing::{
     INSTALLMESSAGE_ERROR, MSIHANDLE, MsiCloseHandle, MsiCreateRecord, MsiGetPropertyW, MsiProcessMessage,
     MsiRecordSetStringW, MsiSetPropertyW,
 };
-
-use super::wide;
 
 pub struct Session(MSIHANDLE);
 
@@ -21,12 +20,13 @@ impl Session {
         ERROR_INSTALL_FAILURE
     }
 
-    /// Empty if the property is not set.
+    /// The result is empty if the property is not set.
     pub fn get(&self, property: &str) -> String {
         let name = wide(property);
         let mut length = 0;
-        // SAFETY: with a length of 0, nothing is written but the length that is needed.
+        // SAFETY: the name ends in NUL. With a length of 0, the call only reports the length that is needed.
         unsafe { MsiGetPropertyW(self.0, name.as_ptr(), [0].as_mut_ptr(), &mut length) };
+        // That length does not count the NUL.
         length += 1;
         let mut value = vec![0; length as usize];
         // SAFETY: the buffer has the length that is passed.
@@ -46,12 +46,15 @@ impl Session {
     }
 
     fn show_error(&self, message: &str) {
+        // The message cannot be the template itself, in which the brackets of a path would mean something.
+        const TEMPLATE_FIELD: u32 = 0;
+        const MESSAGE_FIELD: u32 = 1;
+
         // SAFETY: the texts end in NUL, and the record is closed once, after its last use.
         unsafe {
-            let record = MsiCreateRecord(1);
-            // Field 0 is a template, in which the brackets of a path would mean something.
-            MsiRecordSetStringW(record, 0, wide("[1]").as_ptr());
-            MsiRecordSetStringW(record, 1, wide(message).as_ptr());
+            let record = MsiCreateRecord(MESSAGE_FIELD);
+            MsiRecordSetStringW(record, TEMPLATE_FIELD, wide("[1]").as_ptr());
+            MsiRecordSetStringW(record, MESSAGE_FIELD, wide(message).as_ptr());
             MsiProcessMessage(self.0, INSTALLMESSAGE_ERROR, record);
             MsiCloseHandle(record);
         }

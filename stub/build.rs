@@ -1,16 +1,18 @@
+//! Passes the linker what a launcher needs on each system.
+
 use std::env;
 
 fn main() {
-    // The library path that `bin/java` has, by which a JNI library finds `libjawt`.
-    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
-        let java_8_arch = match env::var("CARGO_CFG_TARGET_ARCH").as_deref() {
-            Ok("aarch64") => "aarch64",
-            _ => "amd64",
-        };
-        println!("cargo::rustc-link-arg-bins=-Wl,-rpath,$ORIGIN/jre/lib:$ORIGIN/jre/lib/{java_8_arch}");
+    let os = env::var("CARGO_CFG_TARGET_OS").unwrap_or_default();
+    let arch = env::var("CARGO_CFG_TARGET_ARCH").unwrap_or_default();
+    if os == "linux" {
+        // This is the library path that `bin/java` has, by which a JNI library finds `libjawt`.
+        let java_8_arch = if arch == "aarch64" { "aarch64" } else { "amd64" };
+        let libraries = "$ORIGIN/jre/lib";
+        println!("cargo::rustc-link-arg-bins=-Wl,-rpath,{libraries}:{libraries}/{java_8_arch}");
     }
-    // Room for the load command of a signature, which the packager adds.
-    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "macos") {
+    if os == "macos" {
+        // This leaves room for the load command of a signature, which the packager adds.
         println!("cargo::rustc-link-arg-bins=-Wl,-headerpad,0x100");
     }
 }

@@ -1,11 +1,15 @@
-//! Tells changed files from unchanged ones. XXH3 runs at the speed of memory; it guards against
-//! accidents, not attackers, who could as well change the launcher.
+//! Tells changed files from unchanged ones.
+//!
+//! XXH3 runs at the speed of memory. It guards against accidents and not against attackers, who could
+//! as well change the launcher.
 
 use std::fs::File;
 use std::io::{self, BufReader, Write};
 use std::path::Path;
 
 use xxhash_rust::xxh3::Xxh3Default;
+
+const READ_BUFFER_SIZE: usize = 128 << 10;
 
 #[derive(Default)]
 pub struct Digest(Xxh3Default);
@@ -22,12 +26,13 @@ impl Digest {
         format!("{:032x}", self.0.digest128())
     }
 
-    /// Half as long as [`Digest::hex`], for file names.
+    /// This is half as long as [`Digest::hex`], and so suits file names.
     pub fn short_hex(&self) -> String {
         format!("{:016x}", self.0.digest())
     }
 }
 
+/// Writing adds plain bytes, with no length before them.
 impl Write for Digest {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.update(bytes);
@@ -41,7 +46,7 @@ impl Write for Digest {
 
 pub fn of_file(path: &Path) -> io::Result<String> {
     let mut digest = Digest::default();
-    io::copy(&mut BufReader::with_capacity(1 << 17, File::open(path)?), &mut digest)?;
+    io::copy(&mut BufReader::with_capacity(READ_BUFFER_SIZE, File::open(path)?), &mut digest)?;
     Ok(digest.hex())
 }
 

@@ -1,30 +1,45 @@
-//! `key=value` lines, the syntax of the launcher's settings and of its cache state. A key may
-//! repeat. In a value, `\\`, `\n` and `\r` stand for a backslash and the line ends.
+//! Reads and writes `key=value` lines, the syntax of all small files that rpack and its launcher keep.
+//!
+//! A key may repeat. In a value, `\\`, `\n` and `\r` stand for a backslash and the line ends. A line
+//! that begins with `#` is a comment.
 
 use std::fmt::{self, Display, Write};
 use std::str::FromStr;
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
-pub struct Record(Vec<(String, String)>);
+pub struct Record(Vec<Field>);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Field {
+    key: String,
+    value: String,
+}
+
+impl Field {
+    fn parse(line: &str) -> Option<Self> {
+        let (key, value) = line.split_once('=')?;
+        Some(Self { key: key.to_owned(), value: unescape(value)? })
+    }
+}
 
 impl Record {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let lines = text.lines().enumerate();
-        lines
-            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
-            .map(|(index, line)| {
-                let field = line.split_once('=').and_then(|(key, value)| Some((key.to_owned(), unescape(value)?)));
-                field.ok_or_else(|| format!("line {} is not a valid key=value", index + 1))
-            })
-            .collect::<Result<_, _>>()
-            .map(Self)
+        let mut fields = Vec::new();
+        for (index, line) in text.lines().enumerate() {
+            if line.is_empty() || line.starts_with('#') {
+                continue;
+            }
+            fields.push(Field::parse(line).ok_or_else(|| format!("line {} is not a valid key=value", index + 1))?);
+        }
+        Ok(Self(fields))
     }
 
     pub fn put(&mut self, key: &str, value: impl Display) -> &mut Self {
-        self.0.push((key.to_owned(), value.to_string()));
+        self.0.push(Field { key: key.to_owned(), value: value.to_string() });
         self
     }
 
+    /// Adds a line for each value. For an `Option`, that is one line or none.
     pub fn put_all(&mut self, key: &str, values: impl IntoIterator<Item = impl Display>) -> &mut Self {
         for value in values {
             self.put(key, value);
@@ -33,13 +48,14 @@ impl Record {
     }
 
     fn values<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a String> {
-        self.0.iter().filter(move |field| field.0 == key).map(|field| &field.1)
+        self.0.iter().filter(move |field| field.key == key).map(|field| &field.value)
     }
 
     pub fn all(&self, key: &str) -> Vec<String> {
         self.values(key).cloned().collect()
     }
 
+    /// The key's first value. One that is no valid `T` counts as missing.
     pub fn optional<T: FromStr>(&self, key: &str) -> Option<T> {
         self.values(key).next()?.parse().ok()
     }
@@ -51,7 +67,7 @@ impl Record {
 
 impl Display for Record {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (key, value) in &self.0 {
+        for Field { key, value } in &self.0 {
             write!(formatter, "{key}=")?;
             for character in value.chars() {
                 match character {
@@ -67,6 +83,7 @@ impl Display for Record {
     }
 }
 
+/// Returns `None` for an unknown escape.
 fn unescape(value: &str) -> Option<String> {
     let mut text = String::with_capacity(value.len());
     let mut rest = value;

@@ -1,48 +1,38 @@
-//! The launcher of every rpack app, and the formats that the packager writes for it.
+//! The launcher of every rpack app.
+//!
+//! Each folder uses only those that are listed after it:
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `launch` | Runs the steps of a launch, in the order of the JDK's own launcher. |
+//! | `extras` | Adds what `java` lacks or needs only at times: single files, one instance, splash, dialogs. |
+//! | `startup_cache` | Picks a class archive for the launch, and builds one for later launches. |
+//! | `jvm` | Creates the VM and calls the app. |
+//! | `plan` | Finds the app, its runtime and its options, before anything is loaded. |
+//! | `support` | Holds the small parts that several of the others need. |
+//! | `os` | Hides all that differs between operating systems. |
 
-mod code_page;
-pub mod dirs;
-mod failure;
-mod handoff;
-mod home;
-mod instance;
+mod extras;
 mod jvm;
 mod launch;
-pub mod options;
 mod os;
 mod plan;
-mod report;
-mod single_file;
-mod splash;
-pub mod startup_cache;
-mod task;
-mod trace;
-pub mod windows_args;
-pub mod windows_paths;
+mod startup_cache;
+mod support;
 
-pub use failure::Failure;
+pub use os::windows_syntax;
 
-// Temporary, until the packager takes these from the contract crate.
-pub use rpack_contract::cache::clean_app_caches;
-pub use rpack_contract::executable::{payload, stamp};
-pub use rpack_contract::options::jvm_cfg;
-pub use rpack_contract::{digest, record, retry};
-pub mod settings {
-    pub use rpack_contract::app::layout::{PRIVATE_DIR, UTF8_LAUNCHER, settings_path as path};
-    pub use rpack_contract::app::settings::*;
-}
+use extras::report;
+use support::task::{Task, TaskKind};
 
 /// Runs the app, or the background task that this process was started for. Returns the exit status.
 pub fn main() -> i32 {
-    trace::start();
-    if task::run_if_asked() {
-        return 0;
-    }
-    launch::run()
-}
-
-#[cfg(test)]
-fn seeded() -> proptest::test_runner::Config {
-    use proptest::test_runner::{Config, RngSeed};
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    support::trace::start();
+    let Some(task) = Task::of_this_process() else { return launch::run() };
+    // Nobody listens to a task, so a failure only ends it.
+    let _ = match task.kind {
+        TaskKind::WatchStart => report::watch_in_background(&task),
+        TaskKind::BuildArchive => startup_cache::build_in_background(&task),
+    };
+    0
 }

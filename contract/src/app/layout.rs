@@ -59,6 +59,11 @@ pub fn resolve(base: &Path, relative: &str) -> PathBuf {
     path
 }
 
+/// Calls [`resolve`] for each path.
+pub fn resolve_all(base: &Path, relative: &[String]) -> Vec<PathBuf> {
+    relative.iter().map(|path| resolve(base, path)).collect()
+}
+
 /// The same relative path with the platform's own separators.
 pub fn native_path(relative: &str) -> PathBuf {
     resolve(Path::new(""), relative)

@@ -1,13 +1,14 @@
-//! What the packager tells a launcher, and where in the app it finds that.
+//! What the packager tells a launcher, in the file at [`settings_path`](super::layout::settings_path).
 
 use super::layout::OPTIONS_FILE_EXTENSION;
 use crate::record::Record;
 
-/// Stands for the app's folder in packed options, packed arguments and `.vmoptions` files.
+/// This stands for the app's home in packed options, packed arguments and `.vmoptions` files.
 pub const APPHOME: &str = "${APPHOME}";
 const FORMAT: u32 = 1;
+const HEADER: &str = "# Written by rpack for the launcher. JVM options belong in the .vmoptions file.";
 
-/// Paths are from the app's home, with `/` between their parts.
+/// Its paths start at the app's home, with `/` between their parts.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Settings {
     pub name: String,
@@ -16,7 +17,7 @@ pub struct Settings {
     /// The runtime's feature release, such as 21.
     pub java: u32,
     pub entry: Entry,
-    /// Starts with the main jar, if there is one.
+    /// This starts with the main jar, if there is one.
     pub class_path: Vec<String>,
     pub module_path: Vec<String>,
     /// Every jar that the app may load at its start, those that `Class-Path` names included.
@@ -29,10 +30,12 @@ pub struct Settings {
     pub native_libraries: bool,
     /// The app draws, or has native code of its own, which may expect Windows to find `jawt.dll`.
     pub needs_jawt: bool,
+    /// Arguments that begin with `-J` are JVM options.
     pub allow_jvm_args: bool,
+    /// Only the packed JVM options count, and no file or variable of the user's.
     pub ignore_user_options: bool,
     pub single_instance: bool,
-    /// The app builds a start-up archive in the user's cache folder.
+    /// The app builds a class archive in the user's cache folder.
     pub self_warming: bool,
     /// The class loader reaches some jar by a URL that is not simply its path, as a `Class-Path` with escapes is.
     pub has_unusual_urls: bool,
@@ -42,22 +45,23 @@ pub struct Settings {
 /// How the app's first method is found.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub enum Entry {
-    /// By the main jar's manifest, as `java -jar` does.
+    /// The main jar's manifest names the class, as for `java -jar`.
     #[default]
     Jar,
     Class(String),
-    /// `module/class`
+    /// The text is `module/class`.
     Module(String),
+    /// The app starts at a static method of any name.
     Method {
         class: String,
         method: String,
         takes_args: bool,
     },
-    /// A JavaFX application with JavaFX on its class path, which the JDK refuses to start.
+    /// The class is a JavaFX application with JavaFX on its class path, which the JDK refuses to start.
     JavaFx(String),
 }
 
-/// Attributes of the main jar's manifest that the launcher applies itself: the splash screen
+/// Attributes of the main jar's manifest that the launcher applies itself: the splash
 /// always, the others when the entry is not [`Entry::Jar`].
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct ManifestEffects {
@@ -66,21 +70,17 @@ pub struct ManifestEffects {
     pub native_access: bool,
     pub final_field_mutation: bool,
     pub agent: bool,
-    /// The image's name in the jar. A copy lies in the folder [`SPLASH_DIR`](super::layout::SPLASH_DIR).
+    /// The splash's name in the jar. A copy lies in the folder [`SPLASH_DIR`](super::layout::SPLASH_DIR).
     pub splash: Option<String>,
 }
 
-impl ManifestEffects {
-    pub const SPLASH_DIR: &str = super::layout::SPLASH_DIR;
-}
-
-/// A start-up archive that ships with the app.
+/// A class archive that ships with the app.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Trained {
     pub archive: String,
-    /// Of the contents of [`Settings::code`] and then of the archive.
+    /// The digest of the contents of [`Settings::code`] and then of the archive.
     pub digest: String,
-    /// Not only the JDK's. It then names the jars by [`crate::os::alias_for_app_home`].
+    /// The archive holds more than the JDK's classes. It then names the jars by [`crate::os::alias_for_app_home`].
     pub has_app_classes: bool,
     /// The options that it was made with, of those that an archive depends on.
     pub options: Vec<String>,
@@ -95,25 +95,13 @@ impl Settings {
             .put("identifier", &self.identifier)
             .put("version", &self.version)
             .put("java", self.java);
-        match &self.entry {
-            Entry::Jar => &mut record,
-            Entry::Class(class) => record.put("main-class", class),
-            Entry::Module(module) => record.put("module", module),
-            Entry::Method { class, method, takes_args } => {
-                record.put("main-class", class).put("main-method", method).put("main-takes-args", takes_args)
-            }
-            Entry::JavaFx(class) => record.put("javafx-class", class),
-        };
+        self.entry.write(&mut record);
         record
             .put_all("class-path", &self.class_path)
             .put_all("module-path", &self.module_path)
-            .put_all("code", &self.code)
-            .put_all("add-exports", &self.manifest.add_exports)
-            .put_all("add-opens", &self.manifest.add_opens)
-            .put("native-access", self.manifest.native_access)
-            .put("final-field-mutation", self.manifest.final_field_mutation)
-            .put("agent", self.manifest.agent)
-            .put_all("splash", &self.manifest.splash)
+            .put_all("code", &self.code);
+        self.manifest.write(&mut record);
+        record
             .put_all("jvm-option", &self.jvm_options)
             .put_all("arg", &self.args)
             .put_all("working-dir", &self.working_dir)
@@ -125,55 +113,27 @@ impl Settings {
             .put("self-warming", self.self_warming)
             .put("unusual-urls", self.has_unusual_urls);
         if let Some(trained) = &self.trained {
-            record
-                .put("trained-archive", &trained.archive)
-                .put("trained-digest", &trained.digest)
-                .put("trained-app-classes", trained.has_app_classes)
-                .put_all("trained-option", &trained.options);
+            trained.write(&mut record);
         }
-        format!("# Written by rpack for the launcher. JVM options belong in the .vmoptions file.\n{record}")
+        format!("{HEADER}\n{record}")
     }
 
+    /// A flag that came after the format's first release may be missing, and then it is off.
     pub fn parse(text: &str) -> Result<Self, String> {
         let record = Record::parse(text)?;
         if record.required::<u32>("format")? != FORMAT {
             return Err("it was written for another version of the launcher".into());
         }
-        let entry = match (record.optional("main-class"), record.optional("main-method")) {
-            (Some(class), Some(method)) => {
-                Entry::Method { class, method, takes_args: record.required("main-takes-args")? }
-            }
-            (Some(class), None) => Entry::Class(class),
-            _ => (record.optional("module").map(Entry::Module))
-                .or_else(|| record.optional("javafx-class").map(Entry::JavaFx))
-                .unwrap_or_default(),
-        };
-        let trained = match record.optional("trained-archive") {
-            None => None,
-            Some(archive) => Some(Trained {
-                archive,
-                digest: record.required("trained-digest")?,
-                has_app_classes: record.required("trained-app-classes")?,
-                options: record.all("trained-option"),
-            }),
-        };
         Ok(Self {
             name: record.required("name")?,
             identifier: record.required("identifier")?,
             version: record.required("version")?,
             java: record.required("java")?,
-            entry,
+            entry: Entry::read(&record)?,
             class_path: record.all("class-path"),
             module_path: record.all("module-path"),
             code: record.all("code"),
-            manifest: ManifestEffects {
-                add_exports: record.optional("add-exports"),
-                add_opens: record.optional("add-opens"),
-                native_access: record.required("native-access")?,
-                final_field_mutation: record.optional("final-field-mutation").unwrap_or(false),
-                agent: record.required("agent")?,
-                splash: record.optional("splash"),
-            },
+            manifest: ManifestEffects::read(&record)?,
             jvm_options: record.all("jvm-option"),
             args: record.all("arg"),
             working_dir: record.optional("working-dir"),
@@ -184,7 +144,7 @@ impl Settings {
             single_instance: record.required("single-instance")?,
             self_warming: record.required("self-warming")?,
             has_unusual_urls: record.optional("unusual-urls").unwrap_or(false),
-            trained,
+            trained: Trained::read(&record)?,
         })
     }
 
@@ -196,6 +156,77 @@ impl Settings {
 
     pub fn options_file_name(&self) -> String {
         format!("{}.{OPTIONS_FILE_EXTENSION}", self.name)
+    }
+}
+
+impl Entry {
+    fn write(&self, record: &mut Record) {
+        match self {
+            Self::Jar => record,
+            Self::Class(class) => record.put("main-class", class),
+            Self::Module(module) => record.put("module", module),
+            Self::Method { class, method, takes_args } => {
+                record.put("main-class", class).put("main-method", method).put("main-takes-args", takes_args)
+            }
+            Self::JavaFx(class) => record.put("javafx-class", class),
+        };
+    }
+
+    fn read(record: &Record) -> Result<Self, String> {
+        if let Some(class) = record.optional("main-class") {
+            let Some(method) = record.optional("main-method") else { return Ok(Self::Class(class)) };
+            return Ok(Self::Method { class, method, takes_args: record.required("main-takes-args")? });
+        }
+        if let Some(module) = record.optional("module") {
+            return Ok(Self::Module(module));
+        }
+        if let Some(class) = record.optional("javafx-class") {
+            return Ok(Self::JavaFx(class));
+        }
+        Ok(Self::Jar)
+    }
+}
+
+impl ManifestEffects {
+    fn write(&self, record: &mut Record) {
+        record
+            .put_all("add-exports", &self.add_exports)
+            .put_all("add-opens", &self.add_opens)
+            .put("native-access", self.native_access)
+            .put("final-field-mutation", self.final_field_mutation)
+            .put("agent", self.agent)
+            .put_all("splash", &self.splash);
+    }
+
+    fn read(record: &Record) -> Result<Self, String> {
+        Ok(Self {
+            add_exports: record.optional("add-exports"),
+            add_opens: record.optional("add-opens"),
+            native_access: record.required("native-access")?,
+            final_field_mutation: record.optional("final-field-mutation").unwrap_or(false),
+            agent: record.required("agent")?,
+            splash: record.optional("splash"),
+        })
+    }
+}
+
+impl Trained {
+    fn write(&self, record: &mut Record) {
+        record
+            .put("trained-archive", &self.archive)
+            .put("trained-digest", &self.digest)
+            .put("trained-app-classes", self.has_app_classes)
+            .put_all("trained-option", &self.options);
+    }
+
+    fn read(record: &Record) -> Result<Option<Self>, String> {
+        let Some(archive) = record.optional("trained-archive") else { return Ok(None) };
+        Ok(Some(Self {
+            archive,
+            digest: record.required("trained-digest")?,
+            has_app_classes: record.required("trained-app-classes")?,
+            options: record.all("trained-option"),
+        }))
     }
 }
 

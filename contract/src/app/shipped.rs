@@ -6,11 +6,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::inventory::Inventory;
-use super::layout::resolve;
+use super::layout::native_path;
 use crate::executable::payload::Index;
 use crate::{digest, retry};
 
-/// An unpacked app. Paths are from its root.
+/// An unpacked app, with what it held at first. Paths start at its root.
 pub struct Shipped {
     pub root: PathBuf,
     files: BTreeMap<PathBuf, ShippedFile>,
@@ -18,7 +18,7 @@ pub struct Shipped {
 }
 
 struct ShippedFile {
-    /// `None` if it is not known, and then the file counts as unchanged.
+    /// A file whose digest is not known counts as unchanged.
     digest: Option<String>,
     is_program: bool,
 }
@@ -33,7 +33,9 @@ impl Shipped {
         for file in index.files {
             match file.path.strip_suffix('/') {
                 Some(folder) => shipped.add_folder(folder),
-                None => shipped.add_file(&file.path, Some(file.digest), file.is_program),
+                None => {
+                    shipped.add_file(&file.path, ShippedFile { digest: Some(file.digest), is_program: file.is_program })
+                }
             }
         }
         shipped
@@ -43,28 +45,29 @@ impl Shipped {
     pub fn of_inventory(root: PathBuf, inventory: Inventory, inventory_path: &str) -> Self {
         let mut shipped = Self::new(root);
         for (path, digest) in inventory.digests {
-            shipped.add_file(&path, digest, false);
+            shipped.add_file(&path, ShippedFile { digest, is_program: false });
         }
         for folder in &inventory.folders {
             shipped.add_folder(folder);
         }
-        shipped.add_file(inventory_path, None, true);
+        shipped.add_file(inventory_path, ShippedFile { digest: None, is_program: true });
         shipped
     }
 
-    fn add_file(&mut self, path: &str, digest: Option<String>, is_program: bool) {
+    fn add_file(&mut self, path: &str, file: ShippedFile) {
         if let Some((folder, _)) = path.rsplit_once('/') {
             self.add_folder(folder);
         }
-        self.files.insert(resolve(Path::new(""), path), ShippedFile { digest, is_program });
+        self.files.insert(native_path(path), file);
     }
 
     fn add_folder(&mut self, path: &str) {
-        let path = resolve(Path::new(""), path);
+        let path = native_path(path);
         let folders = path.ancestors().filter(|folder| !folder.as_os_str().is_empty());
         self.folders.extend(folders.map(Path::to_owned));
     }
 
+    /// From here on the file counts as the user's.
     pub fn forget(&mut self, path: &Path) {
         self.files.remove(path);
     }
@@ -76,8 +79,11 @@ impl Shipped {
     pub fn is_unchanged(&self, path: &Path) -> bool {
         let Some(file) = self.files.get(path) else { return false };
         let on_disk = self.root.join(path);
-        let has_digest = |expected: &String| digest::of_file(&on_disk).is_ok_and(|found| found == *expected);
-        on_disk.symlink_metadata().is_ok_and(|found| found.is_file()) && file.digest.as_ref().is_none_or(has_digest)
+        if !on_disk.symlink_metadata().is_ok_and(|found| found.is_file()) {
+            return false;
+        }
+        let Some(expected) = &file.digest else { return true };
+        digest::of_file(&on_disk).is_ok_and(|found| found == *expected)
     }
 
     /// Every file, link and empty folder that is not as rpack unpacked it.
@@ -109,8 +115,10 @@ impl Shipped {
     /// Leaves only what is the user's.
     pub fn remove_unchanged(&self) -> io::Result<()> {
         // The jars in `lib` go before `jre`: a start-up cache's builder notices that, and lets go of the runtime.
-        for path in self.files.keys().rev().filter(|path| self.is_unchanged(path)) {
-            retry::while_held(|| fs::remove_file(self.root.join(path)))?;
+        for path in self.files.keys().rev() {
+            if self.is_unchanged(path) {
+                retry::while_held(|| fs::remove_file(self.root.join(path)))?;
+            }
         }
         // A folder that still holds something stays.
         for folder in self.folders.iter().rev() {

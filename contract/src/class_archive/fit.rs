@@ -1,4 +1,4 @@
-//! Which archive fits a launch.
+//! Decides from a launch's JVM options which class archive fits it.
 
 use bstr::BString;
 
@@ -49,6 +49,7 @@ const MUST_MATCH: &[&str] = &[
     "-XX:ObjectAlignmentInBytes",
     "-XX:ContendedPaddingWidth",
 ];
+/// The same holds for these flags, which follow `-XX:+` or `-XX:-`.
 const MUST_MATCH_FLAGS: &[&str] = &[
     "UnlockExperimentalVMOptions",
     "UnlockDiagnosticVMOptions",
@@ -64,29 +65,46 @@ const MUST_MATCH_FLAGS: &[&str] = &[
     "RestrictContended",
 ];
 
-/// The options that an archive for this launch must be made with; `None` if it should have none.
+/// The options that an archive for this launch must be made with, or `None` if the launch should have no archive.
 pub fn archive_options(options: &[BString], java: u32) -> Option<Vec<String>> {
     let options: Vec<String> = options.iter().map(ToString::to_string).collect();
-    let begins_with_any = |option: &str, prefixes: &[&str]| prefixes.iter().any(|prefix| option.starts_with(prefix));
-    let mut matching = Vec::new();
-    for option in &options {
-        if begins_with_any(option, RULE_OUT) {
-            return None;
-        }
-        let flag = option.strip_prefix("-XX:+").or_else(|| option.strip_prefix("-XX:-"));
-        if begins_with_any(option, MUST_MATCH) || flag.is_some_and(|flag| MUST_MATCH_FLAGS.contains(&flag)) {
-            matching.push(option.clone());
-        }
+    if options.iter().any(|option| begins_with_any(option, RULE_OUT)) {
+        return None;
     }
-    let total_memory = || {
-        let heeds_limit = !options.iter().any(|option| option == "-XX:-UseContainerSupport");
-        let limit = if heeds_limit { os::memory_limit() } else { None };
-        os::physical_memory().min(limit.unwrap_or(u64::MAX))
-    };
-    if heap::needs_wide_pointers(&options, java, total_memory) {
+    let mut matching: Vec<String> = options.iter().filter(|option| must_match(option)).cloned().collect();
+    if heap::needs_wide_pointers(&options, java, || total_memory(&options)) {
         matching.push("-XX:-UseCompressedOops".into());
     }
     Some(matching)
+}
+
+/// The options for any JVM that uses an archive.
+pub fn launch_options(java: u32) -> &'static [&'static str] {
+    // Warnings about archives go to stdout, which is the app's.
+    match java {
+        // These releases would also sum the whole archive at each start, which the launcher does only after a change.
+        ..17 => &["-Xlog:cds*=off", "-XX:-VerifySharedSpaces"],
+        17..25 => &["-Xlog:cds*=off"],
+        25.. => &["-Xlog:cds*=off,aot*=off"],
+    }
+}
+
+fn must_match(option: &str) -> bool {
+    let flag = option.strip_prefix("-XX:+").or_else(|| option.strip_prefix("-XX:-"));
+    begins_with_any(option, MUST_MATCH) || flag.is_some_and(|flag| MUST_MATCH_FLAGS.contains(&flag))
+}
+
+fn begins_with_any(option: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| option.starts_with(prefix))
+}
+
+/// The memory by which a JVM with these options sizes its heap.
+fn total_memory(options: &[String]) -> u64 {
+    let physical = os::physical_memory();
+    if options.iter().any(|option| option == "-XX:-UseContainerSupport") {
+        return physical;
+    }
+    os::memory_limit().map_or(physical, |limit| limit.min(physical))
 }
 
 #[cfg(test)]

@@ -1,35 +1,51 @@
 //! Foresees whether HotSpot will compress its object pointers. An archive fits only one of the two ways.
 
-use crate::options::parser::parse_size;
+use crate::options::spelling::parse_size;
 
 /// Compressed pointers reach this many objects, less a little for the heap's alignment.
 const ADDRESSABLE_OBJECTS: u64 = (4 << 30) - (4 << 20);
-/// From this release on, an option that sizes the heap by the machine's memory may exceed that reach.
+/// From this release on, an option that sizes the heap by the machine's memory may make it larger than that.
 const FIRST_JAVA_THAT_EXCEEDS: u32 = 13;
+const DEFAULT_OBJECT_ALIGNMENT: u64 = 8;
+const DEFAULT_MAX_RAM_PERCENTAGE: f64 = 25.0;
 
 /// `total_memory` is what this process may have, and is asked for only if it matters.
 pub fn needs_wide_pointers(options: &[String], java: u32, total_memory: impl FnOnce() -> u64) -> bool {
-    let last = |names: &[&str]| {
-        options.iter().rev().find_map(|option| names.iter().find_map(|name| option.strip_prefix(name)))
-    };
-    let size = |names: &[&str]| parse_size(last(names)?.as_bytes());
-    let number = |name: &str| last(&[name])?.parse::<f64>().ok();
-    let reach = ADDRESSABLE_OBJECTS.saturating_mul(size(&["-XX:ObjectAlignmentInBytes="]).unwrap_or(8));
+    let alignment = last_size(options, &["-XX:ObjectAlignmentInBytes="]).unwrap_or(DEFAULT_OBJECT_ALIGNMENT);
+    let addressable_bytes = ADDRESSABLE_OBJECTS.saturating_mul(alignment);
 
-    let initial = size(&["-Xms", "-XX:InitialHeapSize=", "-XX:MinHeapSize="]).unwrap_or(0);
-    let maximum = size(&["-Xmx", "-XX:MaxHeapSize="]);
-    if initial.max(maximum.unwrap_or(0)) > reach {
+    let initial = last_size(options, &["-Xms", "-XX:InitialHeapSize=", "-XX:MinHeapSize="]);
+    let maximum = last_size(options, &["-Xmx", "-XX:MaxHeapSize="]);
+    if initial.unwrap_or(0) > addressable_bytes {
         return true;
     }
-    let is_sized_by_memory = last(&["-XX:MaxRAM", "-XX:MinRAM", "-XX:InitialRAM"]).is_some();
+    if let Some(maximum) = maximum {
+        return maximum > addressable_bytes;
+    }
+    let is_sized_by_memory = last_value(options, &["-XX:MaxRAM", "-XX:MinRAM", "-XX:InitialRAM"]).is_some();
     let asks_for_compression = options.iter().any(|option| option == "-XX:+UseCompressedOops");
-    if maximum.is_some() || !is_sized_by_memory || asks_for_compression || java < FIRST_JAVA_THAT_EXCEEDS {
+    if !is_sized_by_memory || asks_for_compression || java < FIRST_JAVA_THAT_EXCEEDS {
         return false;
     }
-    let by_fraction = number("-XX:MaxRAMFraction=").map(|fraction| 100.0 / fraction);
-    let percent = number("-XX:MaxRAMPercentage=").or(by_fraction).unwrap_or(25.0);
-    let memory = size(&["-XX:MaxRAM="]).unwrap_or_else(total_memory);
-    memory as f64 * percent / 100.0 > reach as f64
+    let memory = last_size(options, &["-XX:MaxRAM="]).unwrap_or_else(total_memory);
+    memory as f64 * max_ram_percentage(options) / 100.0 > addressable_bytes as f64
+}
+
+fn max_ram_percentage(options: &[String]) -> f64 {
+    let number = |prefix: &str| last_value(options, &[prefix])?.parse::<f64>().ok();
+    if let Some(percentage) = number("-XX:MaxRAMPercentage=") {
+        return percentage;
+    }
+    number("-XX:MaxRAMFraction=").map_or(DEFAULT_MAX_RAM_PERCENTAGE, |fraction| 100.0 / fraction)
+}
+
+fn last_size(options: &[String], prefixes: &[&str]) -> Option<u64> {
+    parse_size(last_value(options, prefixes)?.as_bytes())
+}
+
+/// What follows the prefix in the last option that has one of them.
+fn last_value<'a>(options: &'a [String], prefixes: &[&str]) -> Option<&'a str> {
+    options.iter().rev().find_map(|option| prefixes.iter().find_map(|prefix| option.strip_prefix(prefix)))
 }
 
 #[cfg(test)]

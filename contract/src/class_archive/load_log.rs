@@ -1,4 +1,4 @@
-//! The JVM's log of the classes that it loads, which tells where each came from.
+//! Reads the JVM's log of the classes that it loads, which tells where each came from.
 
 use std::path::Path;
 
@@ -8,12 +8,13 @@ use crate::os;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Loaded {
-    /// With `/` between its parts.
+    /// The class's name has `/` between its parts.
     pub name: String,
     /// Its bytes came from a call of `defineClass`, and not from a jar, the runtime or an archive.
     pub is_defined_by_app: bool,
 }
 
+/// The option that makes a JVM write such a log.
 pub fn option(log: &Path) -> BString {
     [b"-Xlog:class+load=info:file=\"", &os::bytes(log)[..], b"\":none:filecount=0"].concat().into()
 }
@@ -39,7 +40,8 @@ mod tests {
     #[test]
     fn each_class_comes_with_whether_the_app_defined_it() {
         let log = "opened: /jre/lib/modules\njava.lang.Object source: jrt:/java.base\r\n\
-                   a.B$$Lambda$1/0x00000008 source: a.B\na.B$C source: file:/a b.jar\na.D source: shared objects file\n\
+                   a.B$$Lambda$1/0x00000008 source: a.B\na.B$C source: file:/a b.jar\n\
+                   a.D source: shared objects file\n\
                    a.E source: __JVM_DefineClass__\na.Cut source: fi";
         let classes: Vec<_> =
             super::parse(log.as_bytes()).into_iter().map(|class| (class.name, class.is_defined_by_app)).collect();

@@ -7,6 +7,7 @@ use bstr::BString;
 
 use super::class_list::ClassList;
 use super::load_log;
+use crate::options::paths::option_with;
 use crate::os;
 
 /// The log that tells where each class came from has the list's name with this extension.
@@ -18,7 +19,7 @@ const FIRST_QUIET_JAVA: u32 = 17;
 pub fn record_into(list: &Path, java: u32) -> Vec<BString> {
     let mut options = vec![load_log::option(&list.with_extension(LOG_EXTENSION))];
     if java >= FIRST_QUIET_JAVA {
-        options.push([b"-XX:DumpLoadedClassList=", &os::bytes(list)[..]].concat().into());
+        options.push(option_with("-XX:DumpLoadedClassList=", os::bytes(list)));
     }
     options
 }
@@ -30,7 +31,8 @@ pub fn add_recorded(classes: &mut ClassList, list: &Path, java: u32) {
     if java >= FIRST_QUIET_JAVA {
         classes.add(&fs::read(list).unwrap_or_default());
     } else {
-        classes.add(loaded.iter().flat_map(|class| [&class.name, "\n"]).collect::<String>().as_bytes());
+        let names: String = loaded.iter().flat_map(|class| [&class.name, "\n"]).collect();
+        classes.add(names.as_bytes());
     }
     for class in loaded.iter().filter(|class| class.is_defined_by_app) {
         classes.exclude(&class.name);

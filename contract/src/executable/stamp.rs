@@ -33,6 +33,12 @@ impl Stamp {
         }
     }
 
+    /// Returns every stamp in `bytes`. A program that holds other programs may have several.
+    pub fn all_in(bytes: &[u8]) -> impl Iterator<Item = Self> {
+        let starts = bytes.find_iter(&STAMP_BYTES[MARK]);
+        starts.filter_map(|start| bytes[start..].first_chunk()).map(Self::from_bytes)
+    }
+
     /// Returns `None` if `launcher` has no stamp, and so is not rpack's.
     pub fn write_into(self, launcher: &mut [u8]) -> Option<()> {
         let start = launcher.find(&STAMP_BYTES[MARK])?;
@@ -53,6 +59,7 @@ mod tests {
         let mut bytes = STAMP_BYTES;
         stamp.write_into(&mut bytes).unwrap();
         assert_eq!(Stamp::from_bytes(&bytes), stamp);
+        assert_eq!(Stamp::all_in(&[&b"code"[..], &bytes].concat()).collect::<Vec<_>>(), [stamp]);
         assert_eq!(stamp.write_into(&mut [0; 64]), None);
     }
 }

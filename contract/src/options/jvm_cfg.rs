@@ -1,77 +1,101 @@
-//! `jvm.cfg`: which VMs a runtime has, and what their names stand for.
+//! Reads a runtime's `jvm.cfg`, which tells which VMs it has and what their names stand for.
 
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// What a launcher is to do when it is asked for a VM's name.
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Rule {
     Known,
     AliasedTo(String),
+    /// The VM exists, but a large machine gets this other one by default.
     IfServerClass(String),
+    /// The default VM is used, with a warning.
     Warn,
+    /// The default VM is used.
     Ignore,
     Error,
 }
 
-/// Never empty: the first entry is the default.
 #[derive(Debug)]
-pub struct JvmCfg(Vec<(String, Rule)>);
+struct Line {
+    name: String,
+    rule: Rule,
+}
+
+/// It has at least one line, and the first names the default VM.
+#[derive(Debug)]
+pub struct JvmCfg(Vec<Line>);
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Choice {
-    /// The folder of the VM's library.
+    /// The name of the folder that holds the VM's library.
     pub name: String,
     pub warning: Option<String>,
 }
 
+impl Line {
+    fn parse(words: &[&str]) -> Option<Self> {
+        let vm_name = |word: &str| word.strip_prefix('-').map(str::to_owned);
+        let (name, rest) = words.split_first()?;
+        let rule = match rest {
+            ["KNOWN", ..] => Rule::Known,
+            ["WARN", ..] => Rule::Warn,
+            ["IGNORE", ..] => Rule::Ignore,
+            ["ERROR", ..] => Rule::Error,
+            ["ALIASED_TO", other, ..] => Rule::AliasedTo(vm_name(other)?),
+            ["IF_SERVER_CLASS", other, ..] => Rule::IfServerClass(vm_name(other)?),
+            _ => return None,
+        };
+        Some(Self { name: vm_name(name)?, rule })
+    }
+}
+
 impl JvmCfg {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut entries = Vec::new();
-        for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+        const EXPECTED: &str = "`-name KNOWN`, `IGNORE`, `WARN`, `ERROR` or `ALIASED_TO -other`";
+
+        let mut lines = Vec::new();
+        for (index, line) in text.trim_start_matches(BYTE_ORDER_MARK).lines().enumerate() {
             let words: Vec<&str> = line.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
-            let Some((first, rest)) = words.split_first() else { continue };
-            let vm = |word: &str| word.strip_prefix('-').map(str::to_owned);
-            let rule = match rest {
-                ["KNOWN", ..] => Some(Rule::Known),
-                ["WARN", ..] => Some(Rule::Warn),
-                ["IGNORE", ..] => Some(Rule::Ignore),
-                ["ERROR", ..] => Some(Rule::Error),
-                ["ALIASED_TO", other, ..] => vm(other).map(Rule::AliasedTo),
-                ["IF_SERVER_CLASS", other, ..] => vm(other).map(Rule::IfServerClass),
-                _ => None,
-            };
-            let expected = "`-name KNOWN`, `IGNORE`, `WARN`, `ERROR` or `ALIASED_TO -other`";
-            entries.push(vm(first).zip(rule).ok_or_else(|| format!("line {} is not {expected}", index + 1))?);
+            if !words.is_empty() {
+                lines.push(Line::parse(&words).ok_or_else(|| format!("line {} is not {EXPECTED}", index + 1))?);
+            }
         }
-        if entries.is_empty() {
+        if lines.is_empty() {
             return Err("it names no VM".into());
         }
-        Ok(Self(entries))
+        Ok(Self(lines))
     }
 
+    /// Whether the file has a line for this name, which has no `-` before it.
     pub fn names(&self, vm: &str) -> bool {
         self.rule(vm).is_some()
     }
 
     fn rule(&self, vm: &str) -> Option<&Rule> {
-        self.0.iter().find(|entry| entry.0 == vm).map(|entry| &entry.1)
+        self.0.iter().find(|line| line.name == vm).map(|line| &line.rule)
     }
 
+    /// Follows the rules from the name that the user `asked` for, or from the default.
     pub fn choose(&self, asked: Option<&str>, is_server_class: impl FnOnce() -> bool) -> Result<Choice, String> {
-        let default = match &self.0[0] {
-            (_, Rule::IfServerClass(other)) if is_server_class() => other,
-            (name, _) => name,
+        let first = &self.0[0];
+        let default = match &first.rule {
+            Rule::IfServerClass(other) if is_server_class() => other,
+            _ => &first.name,
         };
         let mut name = asked.unwrap_or(default);
         let mut warning = None;
+        // A chain with more steps than the file has lines goes round in a circle.
         for _ in 0..=self.0.len() {
             let rule = self.rule(name).ok_or_else(|| format!("unable to resolve the VM alias -{name}"))?;
             match rule {
                 Rule::AliasedTo(other) => name = other,
                 Rule::Error => return Err(format!("{name} VM not supported")),
-                Rule::Warn | Rule::Ignore if name != default => {
-                    if *rule == Rule::Warn {
-                        warning = Some(format!("{name} VM not supported; {default} VM will be used"));
-                    }
+                Rule::Warn if name != default => {
+                    warning = Some(format!("{name} VM not supported; {default} VM will be used"));
                     name = default;
                 }
+                Rule::Ignore if name != default => name = default,
                 _ => return Ok(Choice { name: name.to_owned(), warning }),
             }
         }

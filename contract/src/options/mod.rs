@@ -5,6 +5,7 @@
 pub mod jvm_cfg;
 pub mod parser;
 pub mod paths;
+pub(crate) mod spelling;
 pub mod split;
 pub mod variables;
 mod word;

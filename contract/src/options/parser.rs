@@ -2,6 +2,7 @@
 
 use bstr::{BString, ByteSlice};
 
+use super::spelling::{self, parse_size};
 use super::variables::JDK_OPTIONS;
 use super::word::Word;
 
@@ -18,43 +19,42 @@ const MODULE_OPTIONS: [&str; 10] = [
     "--patch-module",
     "--upgrade-module-path",
 ];
-/// These print something and end. The runtime's own `java` answers them.
-const QUERIES: [&str; 14] = [
-    "-version",
-    "--version",
-    "-fullversion",
-    "--full-version",
-    "-help",
-    "--help",
-    "-h",
-    "-?",
-    "-X",
-    "--help-extra",
-    "--list-modules",
-    "--validate-modules",
-    "--describe-module",
-    "-d",
-];
+/// These options print something and end, so the runtime's own `java` answers them.
+const QUERIES: [&str; 10] =
+    ["-version", "--version", "-fullversion", "--full-version", "-help", "--help", "-h", "-?", "-X", "--help-extra"];
+/// These do the same, but unlike the other queries they are allowed in `JDK_JAVA_OPTIONS`.
+const MODULE_QUERIES: [&str; 4] = ["--list-modules", "--validate-modules", "--describe-module", "-d"];
 /// These would start something other than the app.
 const OTHER_PROGRAM: [&str; 4] = ["-jar", "-m", "--module", "--source"];
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Options {
-    /// One word each, as `JNI_CreateJavaVM` needs them.
+    /// The options for the VM. Each is one word, as `JNI_CreateJavaVM` needs them.
     pub vm: Vec<Word>,
+    /// The name from `jvm.cfg` that an option such as `-server` has chosen.
     pub vm_name: Option<String>,
+    /// The value of `-XXaltjvm=`. Of this and [`Options::vm_name`], only the one that came last is set.
     pub alternate_vm: Option<BString>,
-    /// The last `-cp`, wildcards not yet expanded.
+    /// The value of the last `-cp`. Its wildcards are not yet expanded.
     pub class_path: Option<BString>,
     pub splash: Option<BString>,
+    /// Options such as `-version`, with their values. With any of them, the app is not started.
     pub query: Vec<BString>,
-    /// Print the version before the app starts; the value is whether to stderr.
-    pub show_version: Option<bool>,
+    /// Where to print Java's version before the app starts.
+    pub show_version: Option<Stream>,
+    /// The whole `-XshowSettings` option.
     pub show_settings: Option<BString>,
     pub dry_run: bool,
     pub mac: MacOptions,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+/// The options that have an effect only on macOS.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct MacOptions {
     pub first_thread: bool,
@@ -68,106 +68,111 @@ pub fn takes_value(option: &[u8]) -> bool {
     names.any(|name| name.as_bytes() == option)
 }
 
-/// `java` is the runtime's feature release; `is_vm` tells the names in its `jvm.cfg`.
+/// `java` is the runtime's feature release, and `is_vm` tells which names its `jvm.cfg` has.
 pub fn parse(words: Vec<Word>, java: u32, is_vm: impl Fn(&str) -> bool) -> Result<Options, String> {
     let mut options = Options::default();
     let mut words = words.into_iter();
-    while let Some(Word { mut text, origin }) = words.next() {
-        let refuse = |text: &BString, why: &str| Err(format!("{origin}: `{text}` {why}"));
-        if takes_value(&text) {
+    while let Some(mut word) = words.next() {
+        if takes_value(&word.text) {
             let Some(value) = words.next().filter(|value| !value.text.starts_with(b"-")) else {
-                return refuse(&text, "needs a value after it");
+                return Err(refusal(&word, "needs a value after it"));
             };
-            text = [&text[..], b"=", &value.text].concat().into();
+            word.text.push(b'=');
+            word.text.extend_from_slice(&value.text);
         }
-        let (name, value) = text.split_once_str("=").map_or((&text[..], None), |(name, value)| (name, Some(value)));
-        let name = name.to_str().unwrap_or_default();
-        let after = |prefix: &str| text.strip_prefix(prefix.as_bytes()).map(BString::from);
-        let from_jdk_variable = origin == JDK_OPTIONS;
-
-        if !text.starts_with(b"-") || text.contains(&0) {
-            return refuse(&text, "is not a JVM option. Options begin with `-`.");
-        } else if OTHER_PROGRAM.contains(&name) {
-            return refuse(&text, "is not allowed here: the launcher starts its own app");
-        } else if from_jdk_variable && (QUERIES[..10].contains(&name) || name == "--dry-run") {
-            return refuse(&text, "is not allowed in this variable");
-        } else if name == "-d32" {
-            return refuse(&text, "asks for a 32-bit JVM, and this app has a 64-bit one");
-        } else if QUERIES.contains(&name) {
-            options.query.push(name.into());
-            options.query.extend(value.map(BString::from));
-        } else if CLASS_PATH.contains(&name) {
-            // Under `java -jar` this variable's class path has no effect.
-            if !from_jdk_variable {
-                options.class_path = value.map(BString::from);
-            }
-        } else if value.is_none() && name.strip_prefix('-').is_some_and(&is_vm) {
-            (options.vm_name, options.alternate_vm) = (Some(name[1..].to_owned()), None);
-        } else if let Some(vm) = after("-XXaltjvm=") {
-            (options.vm_name, options.alternate_vm) = (None, Some(vm));
-        } else if let Some(file) = after("-splash:") {
-            options.splash = Some(file);
-        } else if name == "-XshowSettings" || name.starts_with("-XshowSettings:") {
-            options.show_settings = Some(text);
-        } else if matches!(name, "-showversion" | "--show-version") {
-            options.show_version = Some(name == "-showversion");
-        } else if name == "--dry-run" {
-            options.dry_run = true;
-        } else if name == "-XstartOnFirstThread" {
-            options.mac.first_thread = true;
-        } else if name.starts_with("-Xdock:") {
-            options.mac.dock_name = after("-Xdock:name=").or(options.mac.dock_name);
-            options.mac.dock_icon = after("-Xdock:icon=").or(options.mac.dock_icon);
-        } else if let Some(text) = for_vm(text, java) {
-            options.vm.push(Word { text, origin });
+        if let Some(reason) = why_refused(&word) {
+            return Err(refusal(&word, reason));
+        }
+        if !options.take_if_for_launcher(&word, &is_vm)
+            && let Some(text) = spelling::for_vm(word.text, java)
+        {
+            options.vm.push(Word { text, origin: word.origin });
         }
     }
     Ok(options)
 }
 
-/// Turns a launcher's spelling into the VM's, or into nothing.
-fn for_vm(text: BString, java: u32) -> Option<BString> {
-    let has_old_options = java < 24;
-    let renamed = match text.to_str().unwrap_or_default() {
-        "-d64" | "--disable-@files" => return None,
-        "-checksource" | "-cs" | "-noasyncgc" if has_old_options => return None,
-        "-debug" if has_old_options => "-Xdebug",
-        "-debug" => return None,
-        // The VM refuses these as `java` does.
-        "-noclassgc" | "-noverify" | "-verifyremote" if java >= 27 => return Some(text),
-        "-Xfuture" if has_old_options => "-Xverify:all",
-        "-Xdiag" => "-Dsun.java.launcher.diag=true",
-        "--show-module-resolution" => "-Djdk.module.showModuleResolution=true",
-        "-verbosegc" => "-verbose:gc",
-        "-noclassgc" => "-Xnoclassgc",
-        "-verify" => "-Xverify:all",
-        "-verifyremote" => "-Xverify:remote",
-        "-noverify" => "-Xverify:none",
-        _ if text.starts_with(b"-p=") => return Some([b"--module-path", &text[2..]].concat().into()),
-        _ if ["-ss", "-ms", "-mx"].iter().any(|old| text.starts_with(old.as_bytes())) => {
-            return Some([b"-X", &text[1..]].concat().into());
-        }
-        _ => return Some(text),
-    };
-    Some(renamed.into())
+fn refusal(word: &Word, reason: &str) -> String {
+    format!("{}: `{}` {reason}", word.origin, word.text)
+}
+
+fn why_refused(word: &Word) -> Option<&'static str> {
+    let (name, _) = name_and_value(&word.text);
+    if !word.text.starts_with(b"-") || word.text.contains(&0) {
+        Some("is not a JVM option. Options begin with `-`.")
+    } else if OTHER_PROGRAM.contains(&name) {
+        Some("is not allowed here: the launcher starts its own app")
+    } else if word.origin == JDK_OPTIONS && (QUERIES.contains(&name) || name == "--dry-run") {
+        Some("is not allowed in this variable")
+    } else if name == "-d32" {
+        Some("asks for a 32-bit JVM, and this app has a 64-bit one")
+    } else {
+        None
+    }
+}
+
+/// Splits an option at its first `=`. A name that is not Unicode is none that we know, and is given as empty.
+fn name_and_value(option: &[u8]) -> (&str, Option<&[u8]>) {
+    let mut parts = option.splitn(2, |&byte| byte == b'=');
+    let name = parts.next().unwrap_or_default();
+    (name.to_str().unwrap_or_default(), parts.next())
 }
 
 impl Options {
+    /// Notes an option that the launcher acts on itself. Returns `false` for one that is the VM's.
+    fn take_if_for_launcher(&mut self, word: &Word, is_vm: impl Fn(&str) -> bool) -> bool {
+        let (name, value) = name_and_value(&word.text);
+        let after = |prefix: &str| word.text.strip_prefix(prefix.as_bytes()).map(BString::from);
+
+        if QUERIES.contains(&name) || MODULE_QUERIES.contains(&name) {
+            self.query.push(name.into());
+            self.query.extend(value.map(BString::from));
+        } else if CLASS_PATH.contains(&name) {
+            // Under `java -jar` this variable's class path has no effect.
+            if word.origin != JDK_OPTIONS {
+                self.class_path = value.map(BString::from);
+            }
+        } else if let Some(vm) = name.strip_prefix('-')
+            && value.is_none()
+            && is_vm(vm)
+        {
+            self.vm_name = Some(vm.to_owned());
+            self.alternate_vm = None;
+        } else if let Some(vm) = after("-XXaltjvm=") {
+            self.vm_name = None;
+            self.alternate_vm = Some(vm);
+        } else if let Some(file) = after("-splash:") {
+            self.splash = Some(file);
+        } else if name == "-XshowSettings" || name.starts_with("-XshowSettings:") {
+            self.show_settings = Some(word.text.clone());
+        } else if name == "-showversion" {
+            self.show_version = Some(Stream::Stderr);
+        } else if name == "--show-version" {
+            self.show_version = Some(Stream::Stdout);
+        } else if name == "--dry-run" {
+            self.dry_run = true;
+        } else if name == "-XstartOnFirstThread" {
+            self.mac.first_thread = true;
+        } else if let Some(dock_name) = after("-Xdock:name=") {
+            self.mac.dock_name = Some(dock_name);
+        } else if let Some(dock_icon) = after("-Xdock:icon=") {
+            self.mac.dock_icon = Some(dock_icon);
+        } else {
+            // The VM would refuse any other option for the dock, so it is dropped.
+            return name.starts_with("-Xdock:");
+        }
+        true
+    }
+
     /// The value of the last option that begins with `prefix`.
     pub fn last(&self, prefix: &str) -> Option<&[u8]> {
         self.vm.iter().rev().find_map(|word| word.text.strip_prefix(prefix.as_bytes()))
     }
 
-    /// The bytes that the last `-Xss`, `-Xms` or `-Xmx` asks for; 0 if none does.
+    /// The bytes that the last `-Xss`, `-Xms` or `-Xmx` asks for, or 0 if none does.
     pub fn size(&self, option: &str) -> u64 {
         self.last(option).and_then(parse_size).unwrap_or(0)
     }
-}
-
-pub fn parse_size(text: &[u8]) -> Option<u64> {
-    let unit = b"kmgt".iter().position(|unit| Some(*unit) == text.last().map(u8::to_ascii_lowercase));
-    let (digits, shift) = unit.map_or((text, 0), |unit| (&text[..text.len() - 1], 10 * (unit + 1)));
-    digits.to_str().ok()?.parse::<u64>().ok()?.checked_mul(1 << shift)
 }
 
 #[cfg(test)]

@@ -1,11 +1,14 @@
-//! Each source's way of splitting its text into words.
+//! Splits text into words, in the way that each source of options has.
 
 use bstr::{BString, ByteSlice};
 
 use super::parser::takes_value;
 use super::word::Word;
 
-/// A variable such as `JDK_JAVA_OPTIONS`: white space separates, both quotes group, nothing escapes.
+const FORM_FEED: u8 = 0x0c;
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+/// Splits a variable such as `JDK_JAVA_OPTIONS`. White space separates, both quotes group, and nothing escapes.
 pub fn variable(value: &[u8]) -> Result<Vec<BString>, &'static str> {
     let mut words = Vec::new();
     let mut current: Option<BString> = None;
@@ -25,41 +28,41 @@ pub fn variable(value: &[u8]) -> Result<Vec<BString>, &'static str> {
     if quote.is_some() { Err("unmatched quote") } else { Ok(words) }
 }
 
-/// An `@argfile`, by the rules of `java`.
+/// Splits an `@argfile` by the rules of `java`.
 pub fn argfile(text: &[u8]) -> Vec<BString> {
-    let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
     let mut words = Vec::new();
     let mut current: Option<BString> = None;
     let mut quote = None;
-    // A comment takes with it the unquoted text just before it.
+    // A comment takes with it the unquoted text just before it, so only this much of the word is left.
     let mut length_at_last_quote = 0;
     let mut bytes = without_bom(text).iter().copied().peekable();
     while let Some(byte) = bytes.next() {
         match (quote, byte) {
-            (_, b'\n' | b'\r') | (None, b' ' | b'\t' | b'\x0c') => {
+            (_, b'\n' | b'\r') | (None, b' ' | b'\t' | FORM_FEED) => {
                 words.extend(current.take());
-                (quote, length_at_last_quote) = (None, 0);
+                quote = None;
+                length_at_last_quote = 0;
             }
             (None, b'#') => {
                 while bytes.next_if(|byte| !is_line_end(byte)).is_some() {}
-                current = current.filter(|_| length_at_last_quote > 0).map(|word| word[..length_at_last_quote].into());
+                if length_at_last_quote == 0 {
+                    current = None;
+                } else if let Some(word) = &mut current {
+                    word.truncate(length_at_last_quote);
+                }
             }
             (None, b'"' | b'\'') => {
                 current.get_or_insert_default();
                 quote = Some(byte);
             }
             (Some(open), _) if byte == open => {
-                (quote, length_at_last_quote) = (None, current.get_or_insert_default().len());
+                quote = None;
+                length_at_last_quote = current.get_or_insert_default().len();
             }
             (Some(_), b'\\') => match bytes.next() {
+                // The word goes on after the next line's indentation.
                 Some(b'\n' | b'\r') => while bytes.next_if(u8::is_ascii_whitespace).is_some() {},
-                escaped => current.get_or_insert_default().extend(escaped.map(|byte| match byte {
-                    b'n' => b'\n',
-                    b'r' => b'\r',
-                    b't' => b'\t',
-                    b'f' => b'\x0c',
-                    other => other,
-                })),
+                escaped => current.get_or_insert_default().extend(escaped.map(unescape)),
             },
             _ => current.get_or_insert_default().push(byte),
         }
@@ -68,14 +71,28 @@ pub fn argfile(text: &[u8]) -> Vec<BString> {
     words
 }
 
-/// A `.vmoptions` file: one option on each line, spaces and all, with no quoting.
+fn unescape(after_backslash: u8) -> u8 {
+    match after_backslash {
+        b'n' => b'\n',
+        b'r' => b'\r',
+        b't' => b'\t',
+        b'f' => FORM_FEED,
+        other => other,
+    }
+}
+
+fn is_line_end(byte: &u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// Splits a `.vmoptions` file, which has one option on each line, spaces and all, with no quoting.
 pub fn vmoptions(text: &[u8], file: &str) -> Result<Vec<Word>, String> {
     if text.contains(&0) {
         return Err(format!("{file} is not UTF-8 text (UTF-16, perhaps). Save it as UTF-8."));
     }
     let mut words = Vec::new();
     let text = without_bom(text).replace("\r\n", "\n");
-    for (index, line) in text.split(|byte| matches!(byte, b'\n' | b'\r')).enumerate() {
+    for (index, line) in text.split(is_line_end).enumerate() {
         let line = line.trim_ascii();
         if line.is_empty() || line.starts_with(b"#") {
             continue;
@@ -89,14 +106,15 @@ pub fn vmoptions(text: &[u8], file: &str) -> Result<Vec<Word>, String> {
     Ok(words)
 }
 
-/// As `-Xms1g -Xmx2g` is. A space is part of a value only after the `=` or `:` that begins one.
+/// Whether the text is like `-Xms1g -Xmx2g`. A space is part of a value only after the `=` or `:` that begins one.
 pub fn is_several_options(text: &[u8]) -> bool {
-    let Some(first) = text.iter().position(u8::is_ascii_whitespace).map(|space| &text[..space]) else { return false };
+    let Some(space) = text.iter().position(u8::is_ascii_whitespace) else { return false };
+    let first = &text[..space];
     let has_value = first.strip_prefix(b"-XX:").unwrap_or(first).find_byteset(b"=:").is_some();
     first.starts_with(b"-") && !has_value && !takes_value(first)
 }
 
-/// One option as people write it: `--add-opens X` is two words, `-Dk=a b` is one.
+/// Splits one option as people write it: `--add-opens X` is two words, and `-Dk=a b` is one.
 pub fn option(text: &[u8]) -> Vec<BString> {
     match text.iter().position(u8::is_ascii_whitespace) {
         Some(space) if takes_value(&text[..space]) => vec![text[..space].into(), text[space..].trim_ascii().into()],
@@ -105,7 +123,7 @@ pub fn option(text: &[u8]) -> Vec<BString> {
 }
 
 fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text)
+    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
 }
 
 #[cfg(test)]
@@ -146,7 +164,9 @@ mod tests {
         }
 
         #[test]
-        fn line_ends_do_not_change_vmoptions(lines in prop::collection::vec("(-D[a-c]=[a #]{0,4}|#[a -]{0,3}| *)", 0..6)) {
+        fn line_ends_do_not_change_vmoptions(
+            lines in prop::collection::vec("(-D[a-c]=[a #]{0,4}|#[a -]{0,3}| *)", 0..6),
+        ) {
             let read = |end: &str| vmoptions(lines.join(end).as_bytes(), "f");
             prop_assert_eq!(read("\r\n"), read("\n"));
         }

@@ -1,4 +1,4 @@
-//! How much memory a Linux process may still take, by the machine and by its control groups.
+//! Finds out how much memory a Linux process may still take, by the machine and by its control groups.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -31,34 +31,44 @@ const INTERFACES: [Interface; 2] = [
     },
 ];
 
+struct LimitedGroup {
+    folder: PathBuf,
+    interface: &'static Interface,
+    limit: u64,
+}
+
+impl LimitedGroup {
+    fn spare_memory(&self) -> u64 {
+        let used = number_after("", &self.folder.join(self.interface.used)).unwrap_or(0);
+        let droppable = number_after(self.interface.droppable, &self.folder.join("memory.stat")).unwrap_or(0);
+        self.limit.saturating_sub(used.saturating_sub(droppable))
+    }
+}
+
 /// The lowest limit of this process's control groups, in bytes.
 pub fn memory_limit() -> Option<u64> {
-    limited_groups().into_iter().map(|(_, _, limit)| limit).min()
+    limited_groups().iter().map(|group| group.limit).min()
 }
 
 /// The bytes that can still be taken before something is killed or swapped out.
 pub fn spare_memory() -> Option<u64> {
-    let spare_in_group = |(group, interface, limit): (PathBuf, &Interface, u64)| {
-        let used = number_after("", &group.join(interface.used)).unwrap_or(0);
-        let droppable = number_after(interface.droppable, &group.join("memory.stat")).unwrap_or(0);
-        limit.saturating_sub(used.saturating_sub(droppable))
-    };
-    let in_machine = number_after("MemAvailable:", Path::new("/proc/meminfo")).map(|kilobytes| kilobytes << 10);
-    limited_groups().into_iter().map(spare_in_group).chain(in_machine).min()
+    let in_machine = number_after("MemAvailable:", Path::new("/proc/meminfo")).map(|kilobytes| kilobytes * 1024);
+    limited_groups().iter().map(LimitedGroup::spare_memory).chain(in_machine).min()
 }
 
-/// This process's control group and those above it, each with its limit if it has one.
-fn limited_groups() -> Vec<(PathBuf, &'static Interface, u64)> {
+/// Those of this process's control group and the groups above it that have a limit.
+fn limited_groups() -> Vec<LimitedGroup> {
     let mut groups = Vec::new();
     for line in fs::read_to_string("/proc/self/cgroup").unwrap_or_default().lines() {
-        let [_, controllers, path] = line.splitn(3, ':').collect::<Vec<_>>()[..] else { continue };
+        let Some((_hierarchy, rest)) = line.split_once(':') else { continue };
+        let Some((controllers, path)) = rest.split_once(':') else { continue };
         let is_named = |interface: &&Interface| controllers.split(',').any(|name| name == interface.controller);
         let Some(interface) = INTERFACES.iter().find(is_named) else { continue };
         // A container may see its own group at the mount point, which is the last of these.
         for ancestor in Path::new(path.trim_start_matches('/')).ancestors() {
-            let group = Path::new(interface.mount_point).join(ancestor);
-            if let Some(limit) = number_after("", &group.join(interface.limit)) {
-                groups.push((group, interface, limit));
+            let folder = Path::new(interface.mount_point).join(ancestor);
+            if let Some(limit) = number_after("", &folder.join(interface.limit)) {
+                groups.push(LimitedGroup { folder, interface, limit });
             }
         }
     }

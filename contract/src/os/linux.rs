@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::common::{EnvChanges, folder_from_env};
 pub use super::control_groups::{memory_limit, spare_memory};
+use super::unix::text_from_bytes;
 
 pub fn user_cache_dir() -> Option<PathBuf> {
     folder_from_env("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")))
@@ -21,31 +22,44 @@ pub fn user_data_dir() -> Option<PathBuf> {
     folder_from_env("XDG_DATA_HOME").or_else(|| Some(env::home_dir()?.join(".local/share")))
 }
 
-/// A path that is the same for every copy of an app, and leads to this one's home while the process lives.
-pub fn alias_for_app_home(home: &Path, for_children: bool) -> Option<PathBuf> {
+/// Returns a path that is the same for every copy of an app, and leads to this one's home while the process lives.
+///
+/// With `for_children`, the path also works in the processes that this one starts.
+pub fn alias_for_app_home(app_home: &Path, for_children: bool) -> Option<PathBuf> {
+    /// Any number would do that a program is unlikely to have in use. Trained archives hold this one.
     const DESCRIPTOR: libc::c_int = 211;
-    let folder = File::open(home).ok()?;
+
+    let folder = File::open(app_home).ok()?;
     let command = if for_children { libc::F_DUPFD } else { libc::F_DUPFD_CLOEXEC };
     // SAFETY: the folder is open. This takes the first free descriptor from that number on, so it closes none.
     let copy = unsafe { libc::fcntl(folder.as_raw_fd(), command, DESCRIPTOR) };
-    (copy == DESCRIPTOR).then(|| format!("/proc/self/fd/{DESCRIPTOR}").into())
+    if copy == DESCRIPTOR { Some(format!("/proc/self/fd/{DESCRIPTOR}").into()) } else { None }
 }
 
-/// If the user's locale is plain ASCII, the changes that let the JVM open any file name.
+/// If the user's locale is plain ASCII, this returns the changes that let the JVM open any file name.
 pub fn unicode_locale() -> EnvChanges {
-    if has_more_than_ascii(libc::LC_ALL_MASK, c"") {
+    const USERS_LOCALE: &CStr = c"";
+
+    if has_more_than_ascii(libc::LC_ALL_MASK, USERS_LOCALE) {
         return Vec::new();
     }
     let usable = [c"C.UTF-8", c"en_US.UTF-8"].into_iter().find(|name| has_more_than_ascii(libc::LC_CTYPE_MASK, name));
     let Some(usable) = usable else { return Vec::new() };
-    // One variable that names a missing locale would void them all.
-    let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-    let others = names.filter(|name| name == "LANG" || name.starts_with("LC_")).map(|name| (name, None));
-    others.chain([("LC_CTYPE".to_owned(), Some(usable.to_string_lossy().into_owned().into()))]).collect()
+    // The other variables are removed, since one that names a missing locale would void them all.
+    let mut changes = Vec::new();
+    for (name, _) in env::vars_os() {
+        if let Ok(name) = name.into_string()
+            && (name == "LANG" || name.starts_with("LC_"))
+        {
+            changes.push((name, None));
+        }
+    }
+    changes.push(("LC_CTYPE".to_owned(), Some(text_from_bytes(usable.to_bytes()))));
+    changes
 }
 
 fn has_more_than_ascii(categories: libc::c_int, name: &CStr) -> bool {
-    // SAFETY: the locale is checked for null, and freed only after its string was read.
+    // SAFETY: the name is terminated. The locale is checked for null, and is freed only after its text was read.
     unsafe {
         let locale = libc::newlocale(categories, name.as_ptr(), std::ptr::null_mut());
         if locale.is_null() {

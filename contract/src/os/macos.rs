@@ -17,6 +17,7 @@ pub fn user_data_dir() -> Option<PathBuf> {
     user_config_dir()
 }
 
+/// macOS has no control groups.
 pub fn memory_limit() -> Option<u64> {
     None
 }
@@ -27,7 +28,7 @@ pub fn spare_memory() -> Option<u64> {
 }
 
 /// This system has no path that is the same for every copy of an app.
-pub fn alias_for_app_home(_: &Path, _for_children: bool) -> Option<PathBuf> {
+pub fn alias_for_app_home(_app_home: &Path, _for_children: bool) -> Option<PathBuf> {
     None
 }
 

@@ -1,106 +1,119 @@
-//! Orders versions that an msi's three numbers do not tell apart, such as `1.1-rc1` and `1.1`.
-
-use std::cmp::Ordering;
+//! Orders versions as their authors mean them, also those with the same numbers, such as `1.1-rc1` and `1.1`.
 
 use super::words::{self, BUILD_SIGNS, SERVICE_PACK, SNAPSHOT};
 
-/// In the order in which they sort.
+/// A part of what follows a version's leading numbers. The variants are in the order in which they sort.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Word {
-    /// A step on the way to a release, by its place in [`STAGES`].
+enum Part {
+    /// This is a step on the way to a release, with its position in [`STAGES`].
     Stage(usize),
-    /// A word such as `dev` or a commit's hash. It comes before the release, and has no order beyond that.
+    /// This is a word such as `dev`, or a commit's hash. It comes before the release, and has no order beyond that.
     Other(String),
-    /// The end of the version.
+    /// This marks the end of the version.
     Release,
-    /// The start of what follows a release, as in `1.0+2`, `1.0-2` or `1.0-SP1`.
+    /// This marks the start of what follows a release, as in `1.0+2`, `1.0-2` or `1.0-SP1`.
     Later,
     Number(u64),
 }
 
-/// Maven's qualifiers, in its order.
+/// These are Maven's qualifiers, in its order.
 const STAGES: [&[&str]; 5] = [&["ALPHA", "A"], &["BETA", "B"], &["MILESTONE", "M"], &["RC", "CR"], &[SNAPSHOT]];
+const SNAPSHOT_STAGE: usize = STAGES.len() - 1;
 const SHORTEST_HASH: usize = 7;
 
-/// False where the order cannot be known, so that such an upgrade is allowed.
+struct Version {
+    /// The leading numbers, without any zeros at their end.
+    numbers: Vec<u64>,
+    parts: Vec<Part>,
+}
+
+/// Returns `false` where the order cannot be known, so that such an upgrade is allowed.
 pub fn is_newer(version: &str, other: &str) -> bool {
-    let (numbers, words) = parse(version);
-    let (other_numbers, other_words) = parse(other);
-    if numbers != other_numbers {
-        return numbers > other_numbers;
+    let version = parse(version);
+    let other = parse(other);
+    if version.numbers != other.numbers {
+        return version.numbers > other.numbers;
     }
-    match words.iter().zip(&other_words).find(|(word, other_word)| word != other_word) {
+    let first_difference = version.parts.iter().zip(&other.parts).find(|(part, other_part)| part != other_part);
+    match first_difference {
         None => false,
-        Some((Word::Other(_), Word::Stage(_) | Word::Other(_) | Word::Number(_))) => false,
-        Some((Word::Number(_), Word::Other(_))) => false,
-        Some((word, other_word)) => word.cmp(other_word) == Ordering::Greater,
+        Some((Part::Other(_), Part::Stage(_) | Part::Other(_) | Part::Number(_))) => false,
+        Some((Part::Number(_), Part::Other(_))) => false,
+        Some((part, other_part)) => part > other_part,
     }
 }
 
-/// The leading numbers without zeros at their end, and the words after them.
-fn parse(version: &str) -> (Vec<u64>, Vec<Word>) {
+fn parse(version: &str) -> Version {
     let version = version.trim().to_ascii_uppercase();
     let version = version.trim_start_matches('V');
     let end = version.find(|letter: char| !letter.is_ascii_digit() && letter != '.').unwrap_or(version.len());
-    let (numbers, rest) = version.split_at(end);
-    let mut numbers: Vec<u64> = numbers.split('.').filter(|part| !part.is_empty()).map(number).collect();
+    let (numbers, suffix) = version.split_at(end);
+    let mut numbers: Vec<u64> = words::split(numbers).into_iter().map(number).collect();
     while numbers.last() == Some(&0) {
         numbers.pop();
     }
 
-    let parts = words::split(rest);
-    let mut words = Vec::new();
-    if let (Some(first), Some(last)) = (parts.first(), parts.last()) {
-        let follows_release = rest.starts_with(BUILD_SIGNS) || name_of(first) == SERVICE_PACK || is_number(first);
-        if follows_release && *last != SNAPSHOT && !words::is_release(first) {
-            words.push(Word::Later);
-        }
-        // A snapshot comes before its release, whatever stands between the two words.
-        if follows_release && *last == SNAPSHOT {
-            words.push(Word::Stage(STAGES.len() - 1));
-        }
-    }
-    for (index, stretch) in rest.trim_start_matches('+').split('+').enumerate() {
+    let mut parts = Vec::from_iter(implied_first_part(suffix));
+    for (index, between_plus_signs) in suffix.trim_start_matches('+').split('+').enumerate() {
         if index > 0 {
-            words.push(Word::Later);
+            parts.push(Part::Later);
         }
-        for part in words::split(stretch) {
-            add_words(part, &mut words);
+        for word in words::split(between_plus_signs) {
+            add_parts(word, &mut parts);
         }
     }
-    words.push(Word::Release);
-    (numbers, words)
+    parts.push(Part::Release);
+    Version { numbers, parts }
 }
 
-/// `rc1` gives the same two words as `rc.1`.
-fn add_words(part: &str, words: &mut Vec<Word>) {
-    if is_number(part) {
-        words.push(Word::Number(number(part)));
+/// A suffix such as `-2` or `+build` does not say in a word whether it comes before or after the release.
+fn implied_first_part(suffix: &str) -> Option<Part> {
+    let words = words::split(suffix);
+    let first = words.first()?;
+    let follows_release = suffix.starts_with(BUILD_SIGNS) || without_digits(first) == SERVICE_PACK || is_number(first);
+    if !follows_release {
+        return None;
+    }
+    if words.last() == Some(&SNAPSHOT) {
+        return Some(Part::Stage(SNAPSHOT_STAGE));
+    }
+    if words::is_release(first) { None } else { Some(Part::Later) }
+}
+
+/// `rc1` gives the same two parts as `rc.1`.
+fn add_parts(word: &str, parts: &mut Vec<Part>) {
+    if is_number(word) {
+        parts.push(Part::Number(number(word)));
         return;
     }
-    let (name, digits) = part.split_at(name_of(part).len());
-    let without_git_prefix = part.strip_prefix('G').unwrap_or(part);
-    let is_hash = part.len() >= SHORTEST_HASH && without_git_prefix.bytes().all(|byte| byte.is_ascii_hexdigit());
-    if is_hash {
-        words.push(Word::Other(part.to_owned()));
+    if is_hash(word) {
+        parts.push(Part::Other(word.to_owned()));
         return;
     }
+    let (name, digits) = word.split_at(without_digits(word).len());
     if let Some(stage) = STAGES.iter().position(|names| names.contains(&name)) {
-        words.push(Word::Stage(stage));
+        parts.push(Part::Stage(stage));
     } else if !words::is_release(name) {
-        words.push(Word::Other(name.to_owned()));
+        parts.push(Part::Other(name.to_owned()));
     }
     if !digits.is_empty() {
-        words.push(Word::Number(number(digits)));
+        parts.push(Part::Number(number(digits)));
     }
 }
 
-fn name_of(part: &str) -> &str {
-    part.trim_end_matches(|letter: char| letter.is_ascii_digit())
+/// `git describe` puts a `g` before the hash.
+fn is_hash(word: &str) -> bool {
+    let digits = word.strip_prefix('G').unwrap_or(word);
+    word.len() >= SHORTEST_HASH && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-fn is_number(part: &str) -> bool {
-    name_of(part).is_empty()
+/// Takes off the digits at the word's end.
+fn without_digits(word: &str) -> &str {
+    word.trim_end_matches(|letter: char| letter.is_ascii_digit())
+}
+
+fn is_number(word: &str) -> bool {
+    without_digits(word).is_empty()
 }
 
 fn number(digits: &str) -> u64 {

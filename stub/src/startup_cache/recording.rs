@@ -1,57 +1,38 @@
-//! The list of classes that one launch loads, from the launch until a builder has used it.
+//! A *recording* is the list of classes that one launch loads, from the launch until a builder has used it.
 //!
 //! Beside each list lies a claim file. The launcher and its builder each hold a shared lock on it,
 //! so a claim that nobody holds shows that the builder never ran or was killed.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
-use std::process;
 use std::time::SystemTime;
+use std::{io, process};
 
 use bstr::BString;
-
 use rpack_contract::cache::slots::{self, CLAIM_EXTENSION};
 use rpack_contract::class_archive::class_list::ClassList;
-pub use rpack_contract::class_archive::recording::{LOG_EXTENSION, add_recorded, record_into};
+use rpack_contract::class_archive::recording::{LOG_EXTENSION, add_recorded, record_into};
 
 use super::slot::Slot;
 use crate::os;
 
 pub const LIST_EXTENSION: &str = "recording";
-/// A JVM that cannot write its log says so on stderr. An archive needs this much room anyway.
+/// A JVM that cannot write its log says so on stderr, so none is asked to with less room than this.
+/// An archive needs this much anyway.
 const LEAST_ROOM: u64 = 32 << 20;
 
-/// Its files are named `<inputs>-<usage>-<launch>`.
+/// Its files are named `<metadata digest of the inputs>-<kind of command line>-<launch>`.
 pub struct Recording {
     claim: PathBuf,
 }
 
 impl Recording {
-    /// `inputs` are the stamps of the app's files, and `usage` is the kind of command line. The
-    /// recording is claimed while the returned file is open.
-    pub fn create(slot: &Slot, inputs: &str, usage: &str) -> io::Result<(Self, File)> {
-        if os::room_for_files(&slot.folder).is_some_and(|room| room < LEAST_ROOM) {
-            return Err(io::ErrorKind::StorageFull.into());
-        }
-        // In a PID namespace every launch has the same process id.
+    /// Names a recording for this launch. [`Recording::begin`] makes its files.
+    pub fn new(slot: &Slot, inputs_metadata: &str, command_kind: &str) -> Self {
+        // The time is needed too, since in a PID namespace every launch has the same process id.
         let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-        let name = format!("{inputs}-{usage}-{}_{time:x}.{CLAIM_EXTENSION}", process::id());
-        let recording = Self::at(slot.folder.join(name));
-        let create = || {
-            File::create_new(&recording.claim)?;
-            let claim = recording.claim()?;
-            // A byte shows that no quota is used up.
-            fs::write(recording.list_path(), "\n")?;
-            Ok(claim)
-        };
-        match create() {
-            Ok(claim) => Ok((recording, claim)),
-            Err(error) => {
-                recording.remove();
-                Err(error)
-            }
-        }
+        let name = format!("{inputs_metadata}-{command_kind}-{}_{time:x}.{CLAIM_EXTENSION}", process::id());
+        Self::at(slot.folder.join(name))
     }
 
     pub fn at(claim: PathBuf) -> Self {
@@ -59,7 +40,27 @@ impl Recording {
     }
 
     pub fn all_in(slot: &Slot) -> Vec<Self> {
-        slot.files(CLAIM_EXTENSION).into_iter().map(Self::at).collect()
+        slots::claims(&slot.folder).into_iter().map(Self::at).collect()
+    }
+
+    /// Makes the recording's files. It is claimed while the returned file is open.
+    pub fn begin(&self, slot: &Slot) -> io::Result<File> {
+        if os::room_for_files(&slot.folder).is_some_and(|room| room < LEAST_ROOM) {
+            return Err(io::ErrorKind::StorageFull.into());
+        }
+        let claim = self.create_files();
+        if claim.is_err() {
+            self.remove();
+        }
+        claim
+    }
+
+    fn create_files(&self) -> io::Result<File> {
+        File::create_new(&self.claim)?;
+        let claim = self.claim()?;
+        // Writing a byte shows that no quota is used up.
+        fs::write(self.list_path(), "\n")?;
+        Ok(claim)
     }
 
     pub fn claim_path(&self) -> &Path {
@@ -70,6 +71,7 @@ impl Recording {
         self.claim.with_extension(LIST_EXTENSION)
     }
 
+    /// The recording is claimed while the returned file is open.
     pub fn claim(&self) -> io::Result<File> {
         let file = File::open(&self.claim)?;
         file.lock_shared()?;
@@ -80,10 +82,10 @@ impl Recording {
         slots::is_abandoned(&self.claim)
     }
 
-    /// The kind of command line that was recorded, if the app's files then had these stamps.
-    pub fn usage_with(&self, inputs: &str) -> Option<&str> {
+    /// The kind of command line that was recorded, if the app's files then had this metadata.
+    pub fn command_kind_if_made_from(&self, inputs_metadata: &str) -> Option<&str> {
         let mut parts = self.claim.file_stem()?.to_str()?.split('-');
-        if parts.next()? != inputs {
+        if parts.next()? != inputs_metadata {
             return None;
         }
         parts.next()

@@ -1,14 +1,37 @@
-//! The few calls to Windows's user interface. Their DLLs are loaded from System32 when they are needed.
-//! Imports would be resolved before the launcher runs, and partly from the folder that a download lies in.
+//! The few calls to Windows's user interface.
+//!
+//! Their DLLs are loaded from System32 when they are needed. Imports would be resolved before the
+//! launcher runs, and partly from the folder that a download lies in.
 
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 
 use libloading::os::windows::{LOAD_LIBRARY_SEARCH_SYSTEM32, Library};
+use rpack_contract::os::wide;
 use windows_sys::Win32::Foundation::HWND;
+use windows_sys::Win32::System::LibraryLoader::GetModuleHandleW;
 use windows_sys::Win32::UI::Controls::INITCOMMONCONTROLSEX;
 use windows_sys::Win32::UI::WindowsAndMessaging::{ASFW_ANY, MB_ICONERROR, MB_SETFOREGROUND, MSG, WM_NULL};
 
-use super::wide;
+/// Whether the packager marked this executable as one that gets no console.
+pub fn is_windowed() -> bool {
+    /// The DOS header holds the offset of the PE headers at this place.
+    const PE_OFFSET_FIELD: usize = 0x3c;
+    /// The subsystem lies this far into the PE headers.
+    const SUBSYSTEM_FIELD: usize = 92;
+    const GUI_SUBSYSTEM: u16 = 2;
+
+    // SAFETY: a module's handle is the address of its headers, which Windows has checked and keeps mapped.
+    unsafe {
+        let module = GetModuleHandleW(null()).cast::<u8>();
+        let pe_offset = module.add(PE_OFFSET_FIELD).cast::<u32>().read_unaligned() as usize;
+        module.add(pe_offset + SUBSYSTEM_FIELD).cast::<u16>().read_unaligned() == GUI_SUBSYSTEM
+    }
+}
+
+/// Only macOS needs an event loop on the first thread.
+pub fn run_beside_event_loop(launch: impl FnOnce() -> i32) -> i32 {
+    launch()
+}
 
 /// # Safety
 /// `F` is the type of the function `name`.
@@ -20,7 +43,7 @@ unsafe fn system_function<F: Copy>(dll: &str, name: &str) -> Option<F> {
     }
 }
 
-/// As `java.exe` does, so that AWT's dialogs get the current style.
+/// `java.exe` does this too, so that AWT's dialogs get the current style.
 pub fn init_common_controls() {
     type Init = unsafe extern "system" fn(*const INITCOMMONCONTROLSEX) -> i32;
     let controls = INITCOMMONCONTROLSEX { dwSize: size_of::<INITCOMMONCONTROLSEX>() as u32, dwICC: 0 };
@@ -60,7 +83,7 @@ pub fn end_busy_cursor() {
 
 pub fn show_dialog(title: &str, text: &str) {
     type Show = unsafe extern "system" fn(HWND, *const u16, *const u16, u32) -> i32;
-    // SAFETY: the type is that of winuser.h, and both strings are terminated.
+    // SAFETY: the type is that of winuser.h, and both texts are terminated.
     unsafe {
         if let Some(show) = system_function::<Show>("user32.dll", "MessageBoxW") {
             show(null_mut(), wide(text).as_ptr(), wide(title).as_ptr(), MB_ICONERROR | MB_SETFOREGROUND);

@@ -10,13 +10,21 @@ use libloading::Library;
 use libloading::os::windows::{self as loader, LOAD_WITH_ALTERED_SEARCH_PATH};
 
 use super::desktop::init_common_controls;
+use crate::os::common::Binding;
 
-/// How the names of the Visual C++ runtime's DLLs begin.
+/// The folders in which a runtime may keep its native libraries.
+pub const LIBRARY_DIRS: [&str; 1] = ["bin"];
+/// HotSpot's own `java.library.path` ends with this variable and then [`SYSTEM_LIBRARY_PATH`].
+pub const LIBRARY_PATH_VARIABLE: &str = "PATH";
+pub const SYSTEM_LIBRARY_PATH: &str = ".";
+
+/// The names of the Visual C++ runtime's DLLs begin with these.
 const VISUAL_CPP: [&str; 4] = ["vcruntime", "msvcp", "msvcr", "concrt"];
 
 pub fn before_loading_libjvm(libraries: &Path) {
     init_common_controls();
-    for entry in fs::read_dir(libraries).into_iter().flatten().flatten() {
+    let Ok(entries) = fs::read_dir(libraries) else { return };
+    for entry in entries.flatten() {
         let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
         if VISUAL_CPP.iter().any(|start| name.starts_with(start)) {
             keep_loaded(&entry.path());
@@ -37,11 +45,13 @@ pub fn after_loading_libjvm(libraries: &Path, needs_jawt: bool) {
 
 /// A DLL that the runtime lacks is one that nothing needs.
 fn keep_loaded(path: &Path) {
-    std::mem::forget(load_library(path, true));
+    let _ = load_library(path, Binding::Now);
 }
 
-/// What the DLL imports is looked for in its own folder first.
-pub fn load_library(path: &Path, _bind_now: bool) -> Result<Library, libloading::Error> {
-    // SAFETY: these are the runtime's own libraries, which `java.exe` loads too.
-    unsafe { loader::Library::load_with_flags(path, LOAD_WITH_ALTERED_SEARCH_PATH) }.map(Library::from)
+/// Loads a DLL for the life of the process. What it imports is looked for in its own folder first.
+pub fn load_library(path: &Path, _binding: Binding) -> Result<&'static Library, libloading::Error> {
+    // SAFETY: loading runs the DLL's initializers. The launcher loads only DLLs of the app's runtime
+    // and of a VM that the user names, and trusts them as `java.exe` does.
+    let library = unsafe { loader::Library::load_with_flags(path, LOAD_WITH_ALTERED_SEARCH_PATH) }?;
+    Ok(Box::leak(Box::new(library.into())))
 }

@@ -1,0 +1,118 @@
+//! Runs a launch step by step, in the order of the JDK's own launcher.
+
+mod environment;
+mod main_thread;
+mod query;
+mod twin;
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::extras::report::Report;
+use crate::extras::single_instance::{self, Inbox, Role};
+use crate::extras::{single_file, splash};
+use crate::jvm::Libjvm;
+use crate::plan::{App, Plan};
+use crate::support::failure::Failure;
+use crate::support::handoff::{self, Handoff};
+use crate::support::trace::trace;
+use crate::{os, plan, startup_cache};
+use main_thread::MainThread;
+
+/// Returns the exit status.
+pub fn run() -> i32 {
+    let handoff = handoff::take();
+    let is_windowed = match handoff.for_twin {
+        Some(for_twin) => for_twin.is_windowed,
+        None => os::is_windowed(),
+    };
+    // A failure that comes back here came before the app was found, so its report cannot name the app.
+    find_and_run_app(handoff, is_windowed).unwrap_or_else(|failure| Report::new(None, is_windowed).fail(&failure))
+}
+
+fn find_and_run_app(handoff: Handoff, is_windowed: bool) -> Result<i32, Failure> {
+    let executable = own_path()?;
+    trace!("launcher {}", executable.display());
+    let stamp = os::own_stamp();
+    if stamp.payload_offset != 0 {
+        return single_file::run(&executable, stamp.payload_offset);
+    }
+
+    let app = find_app(&executable, stamp.index, handoff)?;
+    let report = Report::new(Some(&app), is_windowed);
+    trace!("app home {}", app.home.display());
+    Ok(run_app(app, &report).unwrap_or_else(|failure| report.fail(&failure)))
+}
+
+fn own_path() -> Result<PathBuf, Failure> {
+    match env::current_exe() {
+        Ok(executable) => Ok(os::real_path(executable)),
+        Err(error) => Err(Failure::new(format!("cannot find the launcher's own path: {error}"))),
+    }
+}
+
+fn find_app(executable: &Path, own_index: u32, handoff: Handoff) -> Result<App, Failure> {
+    let started_file = handoff.started_file.unwrap_or_else(|| executable.to_owned());
+    let Some(for_twin) = handoff.for_twin else { return App::find(executable, started_file, own_index) };
+    let mut app = App::find(executable, started_file, for_twin.launcher_index)?;
+    app.system_code_page = Some(for_twin.system_code_page);
+    Ok(app)
+}
+
+fn run_app(app: App, report: &Report) -> Result<i32, Failure> {
+    let plan = Plan::new(app, os::arguments())?;
+    if !plan.options.query.is_empty() {
+        return query::answer(&plan);
+    }
+    if let Some(status) = twin::run_if_needed(&plan)? {
+        return Ok(status);
+    }
+    let inbox = match single_instance::claim(&plan) {
+        Role::HandedOver => return Ok(0),
+        Role::First(inbox) => Some(inbox),
+        Role::Independent => None,
+    };
+    enter_working_dir(&plan.app)?;
+    run_java(&plan, inbox, report)
+}
+
+fn enter_working_dir(app: &App) -> Result<(), Failure> {
+    let Some(folder) = &app.settings.working_dir else { return Ok(()) };
+    let folder = app.home.join(app.expand(folder));
+    env::set_current_dir(&folder)
+        .map_err(|error| Failure::new(format!("cannot start in {}: {error}", folder.display())))
+}
+
+fn run_java(plan: &Plan, inbox: Option<Inbox>, report: &Report) -> Result<i32, Failure> {
+    report.begin_start();
+    let env_to_restore = os::change_env(environment::while_creating_vm(plan));
+    if os::IS_MACOS {
+        os::change_env(environment::for_awt_on_macos(&plan.options.mac));
+    }
+    let libjvm = load_libjvm(plan)?;
+
+    let mut cache_options = Vec::new();
+    if libjvm.is_hotspot() {
+        cache_options = os::surviving_file_size_limit(|| startup_cache::vm_options(plan));
+    }
+    let options = plan::vm_options(plan);
+    for option in cache_options.iter().chain(&options) {
+        trace!("option {option}");
+    }
+    trace!("chose the options");
+
+    // On macOS the splash needs the VM, so the main thread shows it.
+    if !os::IS_MACOS {
+        splash::show(plan, None);
+    }
+    Ok(MainThread { plan, libjvm: &libjvm, cache_options, options, env_to_restore, inbox, report }.run())
+}
+
+fn load_libjvm(plan: &Plan) -> Result<Libjvm, Failure> {
+    trace!("loading {}", plan.libjvm.display());
+    os::before_loading_libjvm(&plan.runtime.libraries);
+    let libjvm = Libjvm::load(&plan.libjvm)?;
+    os::after_loading_libjvm(&plan.runtime.libraries, plan.app.settings.needs_jawt);
+    trace!("loaded the JVM's library");
+    Ok(libjvm)
+}

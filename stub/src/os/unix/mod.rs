@@ -1,0 +1,29 @@
+//! The code for Linux and macOS. Only `linux.rs` and `macos.rs` differ between the two.
+
+mod desktop;
+mod doorbell;
+mod environment;
+mod files;
+mod libraries;
+mod private_dir;
+mod processes;
+mod text;
+
+pub use desktop::*;
+pub use doorbell::*;
+pub use environment::*;
+pub use files::*;
+pub use libraries::*;
+pub use private_dir::*;
+pub use processes::*;
+pub use text::*;
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "linux")]
+pub use linux::*;
+
+#[cfg(target_os = "macos")]
+mod macos;
+#[cfg(target_os = "macos")]
+pub use macos::*;

@@ -1,0 +1,140 @@
+//! Puts together the plan of a launch from the app's settings and what its user has set.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use bstr::ByteSlice;
+use rpack_contract::app::settings::Entry;
+use rpack_contract::options::jvm_cfg::JvmCfg;
+use rpack_contract::options::parser::{self, Options};
+use rpack_contract::options::variables;
+
+use super::app::App;
+use super::runtime::Runtime;
+use super::{sources, wildcard};
+use crate::os::{self, Argument};
+use crate::support::failure::Failure;
+use crate::support::trace::trace;
+
+pub struct Plan {
+    pub app: App,
+    pub runtime: Runtime,
+    pub libjvm: PathBuf,
+    pub options: Options,
+    pub class_path: Vec<PathBuf>,
+    /// The packed arguments come first, and then the user's.
+    pub args: Vec<Argument>,
+}
+
+impl Plan {
+    pub fn new(app: App, mut users_args: Vec<Argument>) -> Result<Self, Failure> {
+        let runtime = Runtime::find(&app)?;
+        trace!("runtime {}", runtime.root.display());
+        refuse_separator_in(&app.home)?;
+
+        let cfg_path = runtime.jvm_cfg(app.settings.java);
+        let cfg = read_jvm_cfg(&cfg_path)?;
+        let words = sources::gather(&app, &mut users_args)?;
+        let options = parser::parse(words, app.settings.java, |name| cfg.names(name)).map_err(Failure::new)?;
+        let vm = choose_vm(&app, &options, &cfg).map_err(|cause| bad_jvm_cfg(&cfg_path, &cause))?;
+        let libjvm = runtime.libjvm(Path::new(&vm))?;
+
+        let class_path = class_path(&app, &options)?;
+        let mut args: Vec<Argument> =
+            app.settings.args.iter().map(|text| Argument::literal(app.expand(text))).collect();
+        args.extend(users_args);
+        Ok(Self { app, runtime, libjvm, options, class_path, args })
+    }
+
+    /// The first entry of the class path, which is the main jar if the app has one.
+    pub fn main_jar(&self) -> Option<&Path> {
+        self.class_path.first().map(PathBuf::as_path)
+    }
+
+    /// The value that the JVM will find in one of the variables that it reads by itself.
+    pub fn variable_for_jvm(&self, name: &str) -> Option<OsString> {
+        if self.app.settings.ignore_user_options {
+            return None;
+        }
+        env::var_os(name)
+    }
+
+    /// The paths and options that must reach the JVM intact. The options of the JDK's own variable
+    /// are not among them, since they fare no better under `java`.
+    pub fn essential_texts(&self) -> impl Iterator<Item = OsString> {
+        let paths = self.class_path.iter().chain([&self.app.home, &self.app.started_file]);
+        let options = self.options.vm.iter().filter(|word| word.origin != variables::JDK_OPTIONS);
+        paths.map(OsString::from).chain(options.map(|word| os::text_from_bytes(&word.text)))
+    }
+
+    /// Each option that the user has set, with its origin. A VM that refuses an option does not say where it came from.
+    pub fn describe_users_options(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for word in &self.options.vm {
+            if word.origin != sources::PACKED {
+                lines.push(format!("{} ({})", word.text, word.origin));
+            }
+        }
+        for name in variables::READ_BY_JVM {
+            if let Some(value) = self.variable_for_jvm(name) {
+                lines.push(format!("{} ({name})", value.display()));
+            }
+        }
+        lines
+    }
+}
+
+/// The JVM would take such a path for two entries of a class path.
+fn refuse_separator_in(app_home: &Path) -> Result<(), Failure> {
+    if !os::bytes(app_home).contains(&os::PATH_SEPARATOR) {
+        return Ok(());
+    }
+    Err(Failure::new(format!(
+        "Java cannot run from {}. Move the app to a folder with no `{}` in its path.",
+        app_home.display(),
+        char::from(os::PATH_SEPARATOR)
+    )))
+}
+
+fn read_jvm_cfg(path: &Path) -> Result<JvmCfg, Failure> {
+    let text = fs::read(path).map_err(|error| Failure::cannot_read(path, error).with_advice_to_reinstall())?;
+    JvmCfg::parse(&text.to_str_lossy()).map_err(|cause| bad_jvm_cfg(path, &cause))
+}
+
+fn bad_jvm_cfg(path: &Path, cause: &str) -> Failure {
+    Failure::new(format!("{}: {cause}", path.display()))
+}
+
+/// Returns the name or the path of the VM's folder.
+fn choose_vm(app: &App, options: &Options, cfg: &JvmCfg) -> Result<OsString, String> {
+    if let Some(vm) = &options.alternate_vm {
+        return Ok(os::text_from_bytes(vm));
+    }
+    if options.vm_name.is_none()
+        && !app.settings.ignore_user_options
+        && let Some(vm) = env::var_os(variables::ALTERNATE_VM)
+    {
+        return Ok(vm);
+    }
+    let choice = cfg.choose(options.vm_name.as_deref(), os::is_server_class)?;
+    if let Some(warning) = choice.warning {
+        os::print_error(format!("Warning: {warning}").as_bytes());
+    }
+    Ok(choice.name.into())
+}
+
+fn class_path(app: &App, options: &Options) -> Result<Vec<PathBuf>, Failure> {
+    let mut class_path = app.paths(&app.settings.class_path);
+    if app.settings.entry == Entry::Jar
+        && let Some(main_jar) = class_path.first()
+        && !main_jar.exists()
+    {
+        let message = format!("Unable to access jarfile {}", main_jar.display());
+        return Err(Failure::new(message).with_advice_to_reinstall());
+    }
+    if let Some(users_class_path) = &options.class_path {
+        class_path.extend(wildcard::expand(users_class_path));
+    }
+    Ok(class_path)
+}

@@ -1,0 +1,117 @@
+//! Gathers the words of every source of JVM options, in the order in which later ones win.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::{env, fs};
+
+use bstr::ByteSlice;
+use rpack_contract::options::variables::JDK_OPTIONS;
+use rpack_contract::options::{Word, split};
+
+use super::app::App;
+use crate::os::{self, Argument};
+use crate::support::failure::Failure;
+use crate::support::trace::trace;
+
+/// The origin of the options that the app was packed with.
+pub const PACKED: &str = "the app's packed options";
+/// An argument that begins with this is a JVM option, if the app allows that.
+const JVM_ARGUMENT_PREFIX: &[u8] = b"-J";
+
+/// This also takes the `-J` options out of `args`, if the app allows them.
+pub fn gather(app: &App, args: &mut Vec<Argument>) -> Result<Vec<Word>, Failure> {
+    let settings = &app.settings;
+    if settings.ignore_user_options {
+        return expand_argfiles(packed_options(app));
+    }
+
+    let mut words = from_jdk_variable(app)?;
+    words.extend(packed_options(app));
+    words.extend(from_options_file(app, &app.home)?);
+    if let Some(config_dir) = os::user_config_dir() {
+        words.extend(from_options_file(app, &config_dir.join(&settings.identifier))?);
+    }
+    words.extend(from_variable(&settings.options_variable())?);
+    if settings.allow_jvm_args {
+        words.extend(take_jvm_arguments(args));
+    }
+    expand_argfiles(words)
+}
+
+fn packed_options(app: &App) -> Vec<Word> {
+    let texts = app.settings.jvm_options.iter().flat_map(|option| split::option(option.as_bytes()));
+    texts.map(|text| Word::new(app.expand_bytes(&text), PACKED)).collect()
+}
+
+fn from_jdk_variable(app: &App) -> Result<Vec<Word>, Failure> {
+    // Java 8's launcher does not know this variable.
+    if app.settings.java <= 8 {
+        return Ok(Vec::new());
+    }
+    let Some(value) = env::var_os(JDK_OPTIONS) else { return Ok(Vec::new()) };
+    // The launcher that started a twin has printed this already.
+    if !app.runs_in_twin() {
+        os::print_error(&[b"NOTE: Picked up JDK_JAVA_OPTIONS: ", value.as_encoded_bytes()].concat());
+    }
+    from_variable(JDK_OPTIONS)
+}
+
+fn from_variable(name: &str) -> Result<Vec<Word>, Failure> {
+    let value = env::var_os(name).unwrap_or_default();
+    let texts = split::variable(&os::bytes(&value)).map_err(|cause| Failure::new(format!("{name}: {cause}")))?;
+    Ok(texts.into_iter().map(|text| Word::new(text, name)).collect())
+}
+
+/// Reads the launcher's `.vmoptions` file in `folder`, if there is one.
+fn from_options_file(app: &App, folder: &Path) -> Result<Vec<Word>, Failure> {
+    let path = folder.join(app.settings.options_file_name());
+    trace!("options file {}", path.display());
+    let text = match fs::read(&path) {
+        Ok(text) => text,
+        // A folder that this user cannot enter, as after `su`, holds no options of theirs.
+        Err(error) if error.kind() == ErrorKind::NotFound || !path.exists() => return Ok(Vec::new()),
+        Err(error) => return Err(Failure::cannot_read(&path, error)),
+    };
+    let words = split::vmoptions(&text, &path.display().to_string()).map_err(Failure::new)?;
+    Ok(words.into_iter().map(|word| Word::new(app.expand_bytes(&word.text), word.origin)).collect())
+}
+
+/// All arguments after a `--` are the app's.
+fn take_jvm_arguments(args: &mut Vec<Argument>) -> Vec<Word> {
+    let end = args.iter().position(|arg| arg.text == "--").unwrap_or(args.len());
+    let mut words = Vec::new();
+    for arg in args.extract_if(..end, |arg| arg.text.as_encoded_bytes().starts_with(JVM_ARGUMENT_PREFIX)) {
+        let option = &arg.text.as_encoded_bytes()[JVM_ARGUMENT_PREFIX.len()..];
+        words.extend(split::option(option).into_iter().map(|text| Word::new(text, "a -J argument")));
+    }
+    words
+}
+
+/// Replaces each `@file` by the words in that file. `@@` stands for a plain `@`.
+fn expand_argfiles(words: Vec<Word>) -> Result<Vec<Word>, Failure> {
+    let mut expanded = Vec::with_capacity(words.len());
+    let mut is_disabled = false;
+    for word in words {
+        if word.text == "--disable-@files" {
+            is_disabled = true;
+        }
+        let after_at_sign = word.text.strip_prefix(b"@").unwrap_or_default();
+        if is_disabled || after_at_sign.is_empty() {
+            expanded.push(word);
+        } else if after_at_sign.starts_with(b"@") {
+            expanded.push(Word::new(after_at_sign, word.origin));
+        } else {
+            expanded.extend(from_argfile(&after_at_sign.to_path_lossy(), &word.origin)?);
+        }
+    }
+    Ok(expanded)
+}
+
+/// `named_in` is the origin of the word that names the file.
+fn from_argfile(path: &Path, named_in: &str) -> Result<Vec<Word>, Failure> {
+    let text = fs::read(path)
+        .map_err(|error| Failure::new(format!("{named_in}: could not open `{}': {error}", path.display())))?;
+    // What the JDK's variable may not hold, the files that it names may not hold either.
+    let origin = if named_in == JDK_OPTIONS { named_in.to_owned() } else { path.display().to_string() };
+    Ok(split::argfile(&text).into_iter().map(|text| Word::new(text, &origin)).collect())
+}

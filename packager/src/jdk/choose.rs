@@ -1,19 +1,19 @@
 //! Picks each target's JDK: one that was named, else an installed one, else a download.
 
-use std::cell::OnceCell;
-use std::env;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 
+use super::adoptium;
 use super::java_home::JavaHome;
-use super::jimage::TooNew;
-use super::named::{NamedJdks, RESTRICTED};
-use super::version::Wanted;
-use super::{download, installed, licence, portable};
+use super::local::LocalJdks;
+use super::named::NamedJdks;
+use super::version::{Version, Wanted};
 use crate::error::{Hint, fail};
 use crate::target::Target;
 use crate::ui;
+
+const OLDEST_SUPPORTED_JAVA: u32 = 8;
 
 /// What the user said of one target's JDK.
 pub struct JdkRequest {
@@ -21,128 +21,93 @@ pub struct JdkRequest {
     /// The folders and archives that `--jdk` names. They may be other targets' JDKs.
     pub paths: Vec<PathBuf>,
     pub version: Option<Wanted>,
+    /// The address of the Adoptium API, or of a mirror of it.
     pub mirror: String,
     pub offline: bool,
 }
 
 impl JdkRequest {
-    /// The last of its JDKs that is for its target.
+    /// Returns the last JDK that the request names and that is for its target.
     pub fn named_in<'a>(&self, named: &'a NamedJdks) -> Option<&'a JavaHome> {
         self.paths.iter().filter_map(|path| named.get(path)).rfind(|jdk| jdk.target == self.target)
     }
 }
 
-/// The Java releases that an app asks for.
+/// The feature releases of Java that an app asks for.
 #[derive(Clone, Copy)]
 pub struct Need {
-    /// By its main class.
+    /// The app cannot start on an earlier release than this.
     pub least: u32,
-    /// By its newest class, which it may never load.
+    /// The app's newest class needs this release, but the app may never load that class.
     pub preferred: u32,
 }
 
-/// One for each request. The first choice sets the Java version for the targets that name none.
+/// Returns a JDK for each request. The first choice sets the Java version for the targets that name none.
 pub fn choose(requests: &[&JdkRequest], named: &NamedJdks, need: Need) -> Result<Vec<JavaHome>> {
-    let locals = Locals::default();
     let mut chosen: Vec<Option<JavaHome>> = requests.iter().map(|request| request.named_in(named).cloned()).collect();
-    let mut order: Vec<usize> = (0..requests.len()).collect();
-    order.sort_by_key(|&index| !requests[index].target.is_host());
+    // The host's JDK is the likeliest to be installed, so it is chosen first and the others follow its version.
+    let mut undecided: Vec<usize> = (0..requests.len()).filter(|&index| chosen[index].is_none()).collect();
+    undecided.sort_by_key(|&index| !requests[index].target.is_host());
 
-    for index in order {
-        if chosen[index].is_some() {
-            continue;
-        }
+    let local = LocalJdks::default();
+    for index in undecided {
         let request = requests[index];
-        let others = chosen.iter().flatten().map(|home| home.version).next();
-        // From the most wanted to the least.
-        let wanted: Vec<Wanted> = match (request.version, others) {
-            (Some(asked), Some(version)) if asked.accepts(version) => vec![Wanted::Exact(version), asked],
-            (Some(asked), _) => vec![asked],
-            (None, Some(version)) => vec![Wanted::Exact(version), Wanted::Feature(version.feature())],
-            (None, None) => Vec::new(),
+        let version_of_others = chosen.iter().flatten().next().map(|jdk| jdk.version);
+        let wanted = wanted_versions(request.version, version_of_others);
+        chosen[index] = match find_local(&local, request.target, &wanted, need) {
+            Some(jdk) => Some(jdk),
+            None => Some(download(request, &wanted, need)?),
         };
-        let local = match wanted.is_empty() {
-            true => [need.preferred, need.least]
-                .into_iter()
-                .find_map(|java| locals.find(request.target, |home| home.version.feature() >= java)),
-            false => wanted.iter().find_map(|wanted| locals.find(request.target, |home| wanted.accepts(home.version))),
-        };
-        chosen[index] = Some(local.map_or_else(|| fetch(request, &wanted, need), Ok)?);
     }
 
     let chosen: Vec<JavaHome> = chosen.into_iter().flatten().collect();
-    if let Some(other) = chosen.iter().find(|home| home.version.feature() != chosen[0].version.feature()) {
-        ui::warn(format_args!(
-            "{} gets Java {}, and {} gets Java {}",
-            chosen[0].target, chosen[0].version, other.target, other.version
-        ));
-    }
+    warn_of_different_releases(&chosen);
     Ok(chosen)
 }
 
-fn fetch(request: &JdkRequest, wanted: &[Wanted], need: Need) -> Result<JavaHome> {
+/// Returns the versions to look for, the most wanted first. With none, any version that the app runs on will do.
+fn wanted_versions(asked: Option<Wanted>, version_of_others: Option<Version>) -> Vec<Wanted> {
+    match (asked, version_of_others) {
+        (Some(asked), Some(version)) if asked.accepts(version) => vec![Wanted::Exact(version), asked],
+        (Some(asked), _) => vec![asked],
+        (None, Some(version)) => vec![Wanted::Exact(version), Wanted::Feature(version.feature())],
+        (None, None) => Vec::new(),
+    }
+}
+
+fn find_local(local: &LocalJdks, target: Target, wanted: &[Wanted], need: Need) -> Option<JavaHome> {
+    if wanted.is_empty() {
+        let find_at_least = |release: u32| local.find(target, |version| version.feature() >= release);
+        return find_at_least(need.preferred).or_else(|| find_at_least(need.least));
+    }
+    wanted.iter().find_map(|wanted| local.find(target, |version| wanted.accepts(version)))
+}
+
+fn download(request: &JdkRequest, wanted: &[Wanted], need: Need) -> Result<JavaHome> {
     let target = request.target;
-    let what = match wanted.last() {
+    let least = need.least.max(OLDEST_SUPPORTED_JAVA);
+    let not_installed = match wanted.last() {
         Some(wanted) => format!("no JDK {wanted} for {target} is installed"),
-        None => format!("no JDK for {target} with Java {} or later is installed", need.least.max(8)),
+        None => format!("no JDK for {target} with Java {least} or later is installed"),
     };
-    let supply =
+    let get_one =
         format!("get a JDK for {target}, from adoptium.net for example, and pass its folder or archive with --jdk");
     if request.offline {
-        fail!("{what}, and --offline forbids a download"; "{supply}");
+        fail!("{not_installed}, and --offline forbids a download"; "{get_one}");
     }
-    let fetch = || {
-        let api = download::Api::new(&request.mirror);
-        if !wanted.is_empty() {
-            return api.install(target, wanted);
-        }
-        api.install(target, &[Wanted::Feature(api.latest_lts()?.max(need.least))])
-    };
-    JavaHome::at(&fetch().map_err(|error| error.context(format!("{what}, and none could be downloaded"))).hint(supply)?)
+
+    let api = adoptium::Api::new(&request.mirror);
+    let jdk_dir = if wanted.is_empty() { api.install_latest_lts(target, least) } else { api.install(target, wanted) };
+    let jdk_dir = jdk_dir.with_context(|| format!("{not_installed}, and none could be downloaded")).hint(get_one)?;
+    JavaHome::at(&jdk_dir)
 }
 
-/// The machine's folders are searched only if `JAVA_HOME` will not do.
-#[derive(Default)]
-struct Locals {
-    java_home: OnceCell<Option<JavaHome>>,
-    installed: OnceCell<Vec<JavaHome>>,
-}
-
-impl Locals {
-    fn find(&self, target: Target, fits: impl Fn(&JavaHome) -> bool) -> Option<JavaHome> {
-        let fits = |home: &&JavaHome| home.target == target && fits(home);
-        if let Some(home) = self.java_home.get_or_init(java_home).as_ref().filter(fits) {
-            match check_unasked(home) {
-                Ok(()) => return Some(home.clone()),
-                Err(error) => ui::warn(format_args!("JAVA_HOME, {}, is ignored: {error}", home.path.display())),
-            }
-        }
-        for home in self.installed.get_or_init(installed::all).iter().filter(fits) {
-            match check_unasked(home) {
-                Ok(()) => return Some(home.clone()),
-                Err(error) => ui::note(format_args!("the JDK in {} is skipped: {error}", home.path.display())),
-            }
-        }
-        None
+fn warn_of_different_releases(chosen: &[JavaHome]) {
+    let Some((first, others)) = chosen.split_first() else { return };
+    if let Some(other) = others.iter().find(|jdk| jdk.version.feature() != first.version.feature()) {
+        ui::warn(format_args!(
+            "{} gets Java {}, and {} gets Java {}",
+            first.target, first.version, other.target, other.version
+        ));
     }
-}
-
-/// Whether rpack may take a JDK that the user did not name.
-fn check_unasked(home: &JavaHome) -> Result<()> {
-    if licence::restricts_redistribution(home) {
-        bail!("{RESTRICTED}; to use it all the same, name its folder with --jdk");
-    }
-    if let Err(error) = home.check_format()
-        && error.is::<TooNew>()
-    {
-        bail!("{error}; update rpack to use it");
-    }
-    portable::check(home)
-}
-
-fn java_home() -> Option<JavaHome> {
-    let folder = PathBuf::from(env::var_os("JAVA_HOME").filter(|value| !value.is_empty())?);
-    JavaHome::at(&folder)
-        .inspect_err(|_| ui::warn(format_args!("JAVA_HOME is ignored: {} is not a usable JDK", folder.display())))
-        .ok()
 }

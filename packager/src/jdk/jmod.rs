@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use rpack_java_files::class_file::ModuleInfo;
 use rpack_java_files::jmod::{self, Jmod, Section};
 
-use super::{Data, Module, Resource};
+use super::module::{Data, Module, Resource};
 use crate::error::fail;
 use crate::jar::Jar;
 use crate::target::{Arch, Os, Target};
@@ -32,7 +32,7 @@ pub fn read(path: &Path, target: Target) -> Result<Module> {
         let is_damaged = || format!("{} is damaged at {name}", path.display());
         if let Some((Section::Classes, resource)) = Section::split(&name) {
             let bytes = read_all(file.content).with_context(is_damaged)?;
-            resources.push(Resource { path: resource.to_owned(), data: Data::Loose(bytes) });
+            resources.push(Resource { path: resource.to_owned(), data: Data::InMemory(bytes) });
         } else if let Some(installed) = installed_path(&name, &info.name, target) {
             files.put(installed, read_all(file.content).with_context(is_damaged)?);
         }

@@ -6,6 +6,9 @@ use std::path::Path;
 
 use super::java_home::JavaHome;
 
+/// This says in a message why a JDK should not ship.
+pub const RESTRICTED: &str = "Oracle's licence for it restricts handing it out";
+
 /// A JDK has its licence in one of these files.
 pub const FILES: [&str; 3] = ["legal/java.base/LICENSE", "LICENSE", "LICENSE.txt"];
 
@@ -35,7 +38,7 @@ pub fn restricts_redistribution(java_home: &JavaHome) -> bool {
         return false;
     }
     // Oracle calls only its own builds LTS.
-    let is_called_lts = java_home.field("JAVA_RUNTIME_VERSION").is_some_and(|version| version.contains("LTS"));
+    let is_called_lts = java_home.full_version().is_some_and(|version| version.contains("LTS"));
     // Distributions that remove the GPL's text keep the exception to it.
     let had_gpl_removed = titles.is_empty() && java_home.path.join("legal/java.base/ASSEMBLY_EXCEPTION").exists();
     is_called_lts || !had_gpl_removed

@@ -1,4 +1,4 @@
-//! The JDKs that the user named by a folder or an archive.
+//! Opens and checks the JDKs that the user named by a folder or an archive.
 
 use std::path::{Path, PathBuf};
 
@@ -9,37 +9,45 @@ use super::{licence, portable, store};
 use crate::error::Hint;
 use crate::ui;
 
-pub const RESTRICTED: &str = "Oracle's licence for it restricts handing it out";
+const CHOOSE_PORTABLE: &str =
+    "choose one that brings its own libraries, such as Temurin: --jdk with a version finds or downloads one";
 
-/// Each is opened once, since an archive must be read whole to find its copy in the cache.
+/// Each JDK is opened once, since an archive must be read whole to find its copy in the cache.
 #[derive(Default)]
-pub struct NamedJdks(Vec<(PathBuf, JavaHome)>);
+pub struct NamedJdks {
+    opened: Vec<NamedJdk>,
+}
+
+struct NamedJdk {
+    /// The folder or archive as the user named it.
+    path: PathBuf,
+    java_home: JavaHome,
+}
 
 impl NamedJdks {
     pub fn open(&mut self, path: &Path) -> Result<JavaHome> {
         if let Some(known) = self.get(path) {
             return Ok(known.clone());
         }
-        let jdk = if path.is_file() { JavaHome::at(&store::unpack_archive(path)?)? } else { JavaHome::at(path)? };
-        portable::check(&jdk)
+        let jdk_dir = if path.is_file() { store::unpack_archive(path)? } else { path.to_owned() };
+        let java_home = JavaHome::at(&jdk_dir)?;
+        portable::check(&java_home)
             .with_context(|| format!("an app cannot take its runtime from the JDK in {}", path.display()))
-            .hint(
-                "choose one that brings its own libraries, such as Temurin: --jdk with a version finds or downloads one",
-            )?;
-        if licence::restricts_redistribution(&jdk) {
-            ui::warn(format_args!("check that you may ship the JDK in {}: {RESTRICTED}", path.display()));
+            .hint(CHOOSE_PORTABLE)?;
+        if licence::restricts_redistribution(&java_home) {
+            ui::warn(format_args!("check that you may ship the JDK in {}: {}", path.display(), licence::RESTRICTED));
         }
-        self.0.push((path.to_owned(), jdk.clone()));
-        Ok(jdk)
+        self.opened.push(NamedJdk { path: path.to_owned(), java_home: java_home.clone() });
+        Ok(java_home)
     }
 
     /// Returns the JDK at `path` if it has been opened.
     pub fn get(&self, path: &Path) -> Option<&JavaHome> {
-        self.0.iter().find(|(opened, _)| opened == path).map(|(_, jdk)| jdk)
+        self.opened.iter().find(|named| named.path == path).map(|named| &named.java_home)
     }
 
-    /// They come in the order in which they were opened.
+    /// Returns the JDKs in the order in which they were opened.
     pub fn all(&self) -> impl Iterator<Item = &JavaHome> {
-        self.0.iter().map(|(_, jdk)| jdk)
+        self.opened.iter().map(|named| &named.java_home)
     }
 }

@@ -7,7 +7,8 @@ use std::path::Path;
 
 use rpack_java_files::jmod::{Jmod, Section};
 
-use super::{Jdk, jmod};
+use super::contents::Jdk;
+use super::jmod;
 
 /// A module's list is the resource of `jdk.jlink` that has the module's name between these two.
 const LIST_PREFIX: &str = "jdk/tools/jlink/internal/runtimelink/fs_";

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 /// Up to this release, Java wrote its versions as `1.8.0_472`.
 const LAST_WITH_OLD_FORM: u32 = 8;
+const FIRST_WITH_MODULES: u32 = 9;
 /// From this release on, every fourth has long-term support.
 const FIRST_REGULAR_LTS: u32 = 17;
 const RELEASES_PER_LTS: u32 = 4;
@@ -22,6 +23,10 @@ pub struct Version {
 impl Version {
     pub fn feature(self) -> u32 {
         self.feature
+    }
+
+    pub fn has_modules(self) -> bool {
+        self.feature >= FIRST_WITH_MODULES
     }
 
     /// Whether the release has long-term support.

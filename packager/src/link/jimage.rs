@@ -117,9 +117,8 @@ impl<'a> JimagePlan<'a> {
         resources
     }
 
-    /// Lets go of the memory into which these resources were read, so that the JDK is never resident as a whole.
-    fn release(&self, batch: &[ModuleResource<'_>]) {
-        self.jdk.release(batch.iter().map(|item| item.resource));
+    fn free_memory(&self, batch: &[ModuleResource<'_>]) {
+        self.jdk.free_memory(batch.iter().map(|item| item.resource));
     }
 
     /// Returns a digest of all that the jimage is made from, including the code that makes it. That is far cheaper
@@ -130,9 +129,9 @@ impl<'a> JimagePlan<'a> {
         Digest::default()
             .add(LINKER_DIGEST)
             .add(rpack_java_files::SOURCE_DIGEST)
-            .add(format!("{compression:?} {:?}", self.jdk.image_format()))
+            .add(format!("{compression:?} {:?}", self.jdk.jimage_version()))
             .add(&self.class_list)
-            .add(self.jdk.image_strings())
+            .add(self.jdk.jimage_strings())
             .add(batches)
             .hex()
     }
@@ -142,7 +141,7 @@ impl<'a> JimagePlan<'a> {
         for ModuleResource { module, resource } in batch {
             digest.add(module).add(&resource.path).add(self.jdk.stored(resource));
         }
-        self.release(batch);
+        self.free_memory(batch);
         digest.hex()
     }
 
@@ -159,7 +158,7 @@ impl<'a> JimagePlan<'a> {
         for (ModuleResource { module, resource }, &compressed_size) in resources.iter().zip(compressed_sizes) {
             stored.push(StoredResource { module, path: &resource.path, size: resource.size(), compressed_size });
         }
-        let index = Index::new(self.jdk.image_format(), &stored, &shared_texts);
+        let index = Index::new(self.jdk.jimage_version(), &stored, &shared_texts);
 
         let mut chunks = vec![index.before_resources];
         chunks.extend(batches.into_iter().map(|batch| batch.bytes));
@@ -175,7 +174,7 @@ impl<'a> JimagePlan<'a> {
                     counts.add(&self.jdk.read(resource)?);
                 }
             }
-            self.release(batch);
+            self.free_memory(batch);
             Ok(counts)
         };
         // Each task has counts of its own that must be merged, so there are only two tasks for each thread.
@@ -208,7 +207,7 @@ impl<'a> JimagePlan<'a> {
             };
             compressed_sizes.push(compressed_size);
         }
-        self.release(batch);
+        self.free_memory(batch);
         bytes.shrink_to_fit();
         Ok(StoredBatch { bytes, compressed_sizes })
     }

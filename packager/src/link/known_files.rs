@@ -152,7 +152,7 @@ pub fn kind<'a>(jdk: &'a Jdk, path: &str) -> Kind<'a> {
 
 /// Where several modules match, the last in the alphabet that the JDK has is the owner.
 fn owner_in_table(jdk: &Jdk, names: &Names<'_>) -> Option<&'static str> {
-    if jdk.feature() == 8 {
+    if !jdk.has_modules() {
         let is_known = TABLE.modules.values().any(|group| group.has(names)) || TABLE.java8.has(names);
         return if is_known { Some(BASE) } else { None };
     }
@@ -184,7 +184,7 @@ fn kind_of_licence<'a>(jdk: &'a Jdk, path: &str) -> Option<Kind<'a>> {
     Some(match jdk.modules.get_key_value(folder) {
         Some((module, _)) => Kind::Of(module),
         // The folder is that of a module which the JDK lacks.
-        None if folder.contains('.') && jdk.feature() > 8 => Kind::Unused,
+        None if folder.contains('.') && jdk.has_modules() => Kind::Unused,
         None => Kind::Of(BASE),
     })
 }
@@ -201,7 +201,7 @@ fn kind_of_vm_file(jdk: &Jdk, path: &str) -> Option<Kind<'static>> {
         Some(Kind::Of(BASE))
     } else if HOTSPOT_FOLDERS.contains(&folder) {
         // Java 8 keeps its own jvm.cfg, which names them all.
-        Some(if jdk.feature() == 8 { Kind::Of(BASE) } else { Kind::Unused })
+        Some(if jdk.has_modules() { Kind::Unused } else { Kind::Of(BASE) })
     } else {
         None
     }

@@ -60,7 +60,7 @@ fn add_missing_licence(runtime: &mut Tree, java_home: &JavaHome) -> Result<()> {
 
 fn source_note(java_home: &JavaHome) -> String {
     let version = java_home.version.to_string();
-    let build = java_home.field("JAVA_RUNTIME_VERSION").unwrap_or(&version);
+    let build = java_home.full_version().unwrap_or(&version);
     let mut note = format!("# Source code\n\nThis runtime is a part of OpenJDK {build}.\n\n");
     add_item(&mut note, "Built by", java_home.vendor());
     add_item(&mut note, "Repository", java_home.field("SOURCE_REPO"));

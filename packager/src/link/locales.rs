@@ -37,7 +37,7 @@ pub fn trim<'a>(jdk: &Jdk, module: &'a Module, languages: &[String]) -> Result<T
         }
         if resource.path.contains(LIST_CLASS) {
             let class = without_other_locales(&jdk.read(resource)?, &kept);
-            trimmed.rewritten.push(Resource { path: resource.path.clone(), data: Data::Loose(class) });
+            trimmed.rewritten.push(Resource { path: resource.path.clone(), data: Data::InMemory(class) });
         } else {
             trimmed.unchanged.push(resource);
         }

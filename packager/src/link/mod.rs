@@ -43,12 +43,10 @@ pub struct Runtime {
 /// a security setting may depend on a system property.
 pub fn runtime(jdk: &Jdk, selection: &Selection, request: &RuntimeRequest, vm_options: &[String]) -> Result<Runtime> {
     let java_home = &jdk.java_home;
-    let has_modules = jdk.feature() > 8;
-
     let mut files = files::of_modules(jdk, selection, vm_options)?;
     legal::complete(&mut files, java_home)?;
     files.put("lib/security/cacerts", trust_store::build(&request.ca_certs)?);
-    if has_modules {
+    if jdk.has_modules() {
         let jvm_cfg = template::render(rpack_templates::JVM_CFG, context! { vm => java_home.vm.as_str() })?;
         files.put("lib/jvm.cfg", jvm_cfg);
     }
@@ -60,7 +58,7 @@ pub fn runtime(jdk: &Jdk, selection: &Selection, request: &RuntimeRequest, vm_op
         Os::Windows => windows_libraries::carry(&mut files, java_home)?,
         Os::Macos => macos_libraries::check(&files)?,
     }
-    if has_modules && !selection.contains_key(READS_SYMBOLS) {
+    if jdk.has_modules() && !selection.contains_key(READS_SYMBOLS) {
         symbol_table::strip_libraries(&mut files)?;
     }
     Ok(Runtime { files, needs })

@@ -51,7 +51,7 @@ impl OwnedFile {
 impl JdkFiles {
     pub fn of(jdk: &Jdk, selection: &Selection) -> Result<Self> {
         let mut files = Self::by_table(jdk)?;
-        if !files.unknown.is_empty() && jdk.feature() > 8 {
+        if !files.unknown.is_empty() && jdk.has_modules() {
             files.claim_by_records(jdk);
             files.claim_by_classes(jdk, selection)?;
         }
@@ -185,7 +185,7 @@ fn named_in_classes<'a>(jdk: &Jdk, module: &Module, mut paths: Vec<&'a str>) -> 
         let class = jdk.read(resource)?;
         named.extend(paths.extract_if(.., |path| names_file(&class, path)));
     }
-    jdk.release(module.resources.iter());
+    jdk.free_memory(module.resources.iter());
     Ok(named)
 }
 

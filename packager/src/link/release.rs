@@ -2,6 +2,7 @@
 
 use super::settings::without_logins;
 use crate::jdk::Jdk;
+use crate::jdk::java_home::ReleaseField;
 use crate::modules::Selection;
 
 /// The JDK's fields whose keys begin with one of these are kept. They say what the runtime is, and where its
@@ -11,7 +12,7 @@ const KEPT_PREFIXES: [&str; 9] =
 
 pub fn text(jdk: &Jdk, selection: &Selection) -> String {
     let mut text = String::new();
-    for (key, value) in &jdk.java_home.release {
+    for ReleaseField { key, value } in &jdk.java_home.release {
         if KEPT_PREFIXES.iter().any(|prefix| key.starts_with(prefix)) {
             text += &line(key, value);
         }

@@ -13,8 +13,8 @@ use rpack_java_files::class_file::{ABSTRACT, Body, ClassFile, ClassWriter, STATI
 
 use self::module_set::ModuleSet;
 use self::set_class::INTERFACE;
-use crate::jdk::jimage::TooNew;
-use crate::jdk::{self, Data, Jdk, Module, Resource};
+use crate::jdk::too_new::{REINSTALL, TooNew, hint_unless_too_new};
+use crate::jdk::{Data, Jdk, Module, Resource};
 
 /// The JVM asks this class for the one that describes the modules.
 const MAP_CLASS: &str = "jdk/internal/module/SystemModulesMap";
@@ -36,7 +36,7 @@ pub fn generate(jdk: &Jdk, modules: &[&Module]) -> Result<Vec<Resource>> {
     let all_class = set_class::write(ALL_CLASS, &all, &java_8_packages);
     let checked = check_implements_interface(jdk, &all_class)
         .with_context(|| format!("cannot link the JDK in {}", jdk.java_home.path.display()));
-    jdk::with_way_out(checked, "install the JDK again, or choose another with --jdk")?;
+    hint_unless_too_new(checked, REINSTALL)?;
     let mut classes = vec![class_resource(ALL_CLASS, all_class)];
 
     let default = all.resolved_by_default();
@@ -50,7 +50,7 @@ pub fn generate(jdk: &Jdk, modules: &[&Module]) -> Result<Vec<Resource>> {
 }
 
 fn class_resource(name: &str, bytes: Vec<u8>) -> Resource {
-    Resource { path: format!("{name}.class"), data: Data::Loose(bytes) }
+    Resource { path: format!("{name}.class"), data: Data::InMemory(bytes) }
 }
 
 fn write_map_class(default_class_name: &str) -> Vec<u8> {

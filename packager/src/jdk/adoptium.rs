@@ -1,4 +1,4 @@
-//! Gets Temurin through version 3 of the Adoptium API.
+//! Downloads Temurin through version 3 of the Adoptium API.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -11,22 +11,27 @@ use ureq::http::StatusCode;
 use super::store;
 use super::version::{Version, Wanted};
 use crate::http::{Client, Refused, Url};
-use crate::target::{Os, Target};
+use crate::target::{Arch, Os, Target};
 use crate::ui;
 
-/// The most that the API allows.
+/// The API allows no larger page.
 const PAGE_SIZE: usize = 20;
-const MOST_PAGES: usize = 10;
+const MAX_PAGES: usize = 10;
 const ADOPTIUM: &str = "api.adoptium.net";
-/// Where Adoptium keeps its archives. A mirror that only copies the API's answers still points there.
+/// Adoptium keeps its archives on these domains. A mirror that only copies the API's answers still points there.
 const GITHUB: &[&str] = &["github.com", "githubusercontent.com"];
+const SHA256_DIGITS: usize = 64;
+/// These characters are escaped in one segment of a URL's path.
 const PATH_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
+/// The Adoptium API, or a mirror of it.
 pub struct Api<'a> {
     client: Client,
     base: &'a str,
     is_mirror: bool,
 }
+
+// The next five types are the parts of the API's answers that rpack reads.
 
 #[derive(Deserialize)]
 struct AvailableReleases {
@@ -69,10 +74,12 @@ struct Archive {
 
 impl<'a> Api<'a> {
     pub fn new(base: &'a str) -> Self {
-        let is_mirror = !Url::parse(base).is_ok_and(|url| url.host == ADOPTIUM);
+        let url = Url::parse(base).ok();
+        let is_mirror = url.as_ref().is_none_or(|url| url.host != ADOPTIUM);
+        let is_on_github = url.is_some_and(|url| GITHUB.iter().any(|domain| url.is_in_domain(domain)));
         let mut client = Client::new();
-        // A mirror may itself be on GitHub's servers.
-        if is_mirror && !Url::parse(base).is_ok_and(|url| GITHUB.iter().any(|domain| url.is_in_domain(domain))) {
+        // Whoever names a mirror does not want GitHub to be asked, unless the mirror itself is there.
+        if is_mirror && !is_on_github {
             client.forbidden_domains = GITHUB;
         }
         Self { client, base: base.trim_end_matches('/'), is_mirror }
@@ -87,16 +94,18 @@ impl<'a> Api<'a> {
         serde_json::from_slice(&answer).context("the answer is not that of the Adoptium API")
     }
 
-    pub fn latest_lts(&self) -> Result<u32> {
-        Ok(self.ask::<AvailableReleases>("info/available_releases")?.most_recent_lts)
+    /// Installs the latest long-term release, or the feature release `least` if that is later.
+    pub fn install_latest_lts(&self, target: Target, least: u32) -> Result<PathBuf> {
+        let available: AvailableReleases = self.ask("info/available_releases")?;
+        self.install(target, &[Wanted::Feature(available.most_recent_lts.max(least))])
     }
 
-    /// Returns the folder of the first of `wanted` that there is.
+    /// Installs the first of `wanted` that Adoptium has into the cache, and returns its folder.
     pub fn install(&self, target: Target, wanted: &[Wanted]) -> Result<PathBuf> {
         for &wanted in wanted {
             let Some(archive) = self.find(target, wanted)? else { continue };
             let version = archive.version;
-            return store::get_or_unpack(&format!("{}{version}-{target}", store::DOWNLOADED), |folder| {
+            return store::get_or_download(version, target, |folder| {
                 ui::note(format_args!("downloading Temurin {version} for {target} ({})", ui::megabytes(archive.size)));
                 let mut file = tempfile::tempfile_in(folder)?;
                 self.download(&archive, target, &mut file)?;
@@ -106,14 +115,16 @@ impl<'a> Api<'a> {
         bail!("Adoptium has no such release")
     }
 
+    /// Returns the archive of the newest release that is wanted and that has a checksum.
     fn find(&self, target: Target, wanted: Wanted) -> Result<Option<Archive>> {
-        let (os, architecture) = platform(target);
+        let os = os_name(target.os());
+        let architecture = architecture_name(target.arch());
         let query = format!(
             "assets/feature_releases/{}/ga?os={os}&architecture={architecture}&image_type=jdk&jvm_impl=hotspot\
              &heap_size=normal&vendor=eclipse&project=jdk&sort_order=DESC&page_size={PAGE_SIZE}",
             wanted.feature()
         );
-        for page in 0..MOST_PAGES {
+        for page in 0..MAX_PAGES {
             let releases: Vec<serde_json::Value> = match self.ask(&format!("{query}&page={page}")) {
                 // That is how the API says that there are no more.
                 Err(error) if Refused::status_of(&error) == Some(StatusCode::NOT_FOUND) => break,
@@ -149,7 +160,6 @@ impl<'a> Api<'a> {
 
     /// The API lacks the checksum of some releases, and may then point to a file in the format of `sha256sum`.
     fn checksum_of(&self, package: &Package) -> Option<String> {
-        let is_sha256 = |text: &str| text.len() == 64 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
         if package.checksum.as_deref().is_some_and(is_sha256) {
             return package.checksum.clone();
         }
@@ -163,7 +173,9 @@ impl<'a> Api<'a> {
         None
     }
 
-    /// Where to ask for a file that the API links to, in order. `api_path` is the API's own address for it.
+    /// Returns where to ask for a file that the API links to, in order. `api_path` is the API's own address for it.
+    ///
+    /// A mirror may serve the file at that address or at the link's path, and is asked before the link itself.
     fn sources(&self, link: &str, api_path: Option<String>) -> Result<Vec<Url>> {
         let api = self.url("/")?;
         let link = api.resolve(link).context("the API's link to the file is bad")?;
@@ -182,7 +194,8 @@ impl<'a> Api<'a> {
     }
 
     fn download(&self, archive: &Archive, target: Target, file: &mut File) -> Result<()> {
-        let (os, architecture) = platform(target);
+        let os = os_name(target.os());
+        let architecture = architecture_name(target.arch());
         let api_path = archive.release_name.as_ref().map(|name| {
             let name = utf8_percent_encode(name, PATH_SEGMENT);
             format!("/v3/binary/version/{name}/{os}/{architecture}/jdk/hotspot/normal/eclipse")
@@ -202,8 +215,21 @@ impl<'a> Api<'a> {
     }
 }
 
-/// The API's names for the target's OS and architecture.
-fn platform(target: Target) -> (&'static str, &'static str) {
-    let os = if target.os() == Os::Macos { "mac" } else { target.os().name() };
-    (os, if target.arch() == crate::target::Arch::Arm64 { "aarch64" } else { "x64" })
+fn is_sha256(text: &str) -> bool {
+    text.len() == SHA256_DIGITS && text.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
+fn os_name(os: Os) -> &'static str {
+    match os {
+        Os::Linux => "linux",
+        Os::Windows => "windows",
+        Os::Macos => "mac",
+    }
+}
+
+fn architecture_name(arch: Arch) -> &'static str {
+    match arch {
+        Arch::X64 => "x64",
+        Arch::Arm64 => "aarch64",
+    }
 }

@@ -1,6 +1,7 @@
+//! Any bytes can be read as a manifest, and replacing one attribute of a valid manifest changes no other.
 #![no_main]
 
-use rpack::app::manifest::Manifest;
+use rpack_java_files::manifest::Manifest;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let manifest = Manifest::parse(bytes);

@@ -5,7 +5,6 @@
 mod analysis;
 pub mod app;
 mod cache;
-pub mod class_file;
 mod cli;
 mod error;
 mod formats;

@@ -6,7 +6,6 @@ mod code;
 mod constant_pool;
 mod format;
 pub mod module_info;
-mod old_names;
 mod reader;
 pub mod tag;
 mod writer;
@@ -14,7 +13,6 @@ mod writer;
 pub use code::Code;
 pub use format::{ABSTRACT, FINAL, PRIVATE, PROTECTED, PUBLIC, STATIC, SYNTHETIC};
 pub use module_info::ModuleInfo;
-pub use old_names::constant_size;
 pub use reader::{Attribute, Body, ClassFile, Member, MemberRef};
 pub use writer::ClassWriter;
 

@@ -13,7 +13,6 @@ pub struct ClassFile<'a> {
     bytes: &'a [u8],
     /// The feature release of Java that the class needs, such as 21.
     pub java_release: u32,
-    pub java: u32,
     /// Where each constant's tag is in `bytes`, by the constant's index.
     constant_offsets: Vec<u32>,
     body_offset: usize,
@@ -76,7 +75,7 @@ impl<'a> ClassFile<'a> {
 
         let java_release = major_version.checked_sub(MAJOR_VERSION_OFFSET)?.into();
         let body_offset = bytes.len() - reader.rest().len();
-        Some(Self { bytes, java_release, java: java_release, constant_offsets, body_offset })
+        Some(Self { bytes, java_release, constant_offsets, body_offset })
     }
 
     #[inline]

@@ -20,7 +20,6 @@ mod names;
 mod output;
 mod pack;
 pub mod request;
-mod sbom;
 mod sha256;
 mod sign;
 mod target;

@@ -3,15 +3,17 @@
 use std::path::Path;
 
 use anyhow::Result;
+use indicatif::ProgressBar;
 
+use super::common::mark::ExistingFile;
 use crate::app::about::About;
 use crate::layout::Layout;
-use crate::names;
 use crate::request::{FormatRequest, SignRequest};
 use crate::target::{Os, Target};
+use crate::{names, ui};
 
 pub struct Format {
-    /// The value of `--format`.
+    /// The value of `--format` that chooses it.
     pub name: &'static str,
     /// The systems that it can be made for.
     pub systems: &'static [Os],
@@ -20,18 +22,23 @@ pub struct Format {
     pub product: Product,
 }
 
+/// What a format leaves in the output folder.
 pub enum Product {
     /// The app's folder itself. `output` writes it, since it must reuse and protect the folder that it replaces.
     Folder,
     File(FileFormat),
 }
 
+/// A format whose product is one file.
 pub struct FileFormat {
     pub file_name: fn(&About, Target) -> String,
     /// Whether the file is itself the program that people start.
     pub is_program: bool,
     /// Makes the file at the path, whose folder may also take temporary files.
     pub write: fn(&Input<'_>, &Path) -> Result<()>,
+    /// Whether any version of `write` made this file, even if it was signed since. rpack replaces no
+    /// other. It is asked about files of every kind, and an error counts as a no.
+    pub is_made_by_rpack: fn(&mut ExistingFile) -> Result<bool>,
 }
 
 /// All that a writer may use.
@@ -47,7 +54,14 @@ impl Format {
     }
 }
 
-/// The start of most files' names, as in `tool-1.2.0-linux-x64`.
+impl Input<'_> {
+    /// Shows a bar for making the file at `path`. It is full once it has counted the bytes of all the app's files.
+    pub fn progress_bar(&self, path: &Path) -> ProgressBar {
+        ui::progress(path.file_name().unwrap_or_default().display(), self.layout.tree.size())
+    }
+}
+
+/// Returns the start of most files' names, as in `tool-1.2.0-linux-x64`.
 pub fn file_stem(about: &About, target: Target) -> String {
     names::file_name(&format!("{}-{}-{target}", about.name, about.version), target.os())
 }

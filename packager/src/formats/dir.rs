@@ -1,4 +1,4 @@
-//! `dir`: the app's folder, or the `.app`, as it runs.
+//! The format `dir` is the app's folder, or its `.app`, ready to run.
 
 use super::descriptor::{Format, Product};
 use crate::target::Os;

@@ -1,26 +1,31 @@
-//! The output formats. Each is one module that turns a [`Layout`] into a file, on any host.
+//! The list of the output formats. Each is one module that turns a laid-out app into a file, on any host.
+//!
+//! To add a format, write a module with a [`Format`] constant and put that into [`ALL`]. No other
+//! file knows which formats there are. What formats share is in `common`, and none imports another.
 
-mod archive;
-mod deb;
+mod common;
 mod descriptor;
+pub mod sbom;
+
+mod deb;
 mod dir;
-mod gzip;
-mod linux_install;
 mod msi;
 mod oci;
 mod rpm;
 mod single;
-mod tarball;
+mod tar_gz;
+mod zip;
 
 use std::path::Path;
 
-pub use descriptor::{FileFormat, Format, Input, Product, file_stem};
+use anyhow::Result;
 
-use crate::layout::Layout;
+use common::mark::ExistingFile;
+pub use descriptor::{FileFormat, Format, Input, Product};
 
-/// In the order in which the help lists them.
+/// The help lists the formats in this order.
 const ALL: &[Format] =
-    &[dir::FORMAT, archive::ZIP, archive::TAR_GZ, single::FORMAT, deb::FORMAT, rpm::FORMAT, oci::FORMAT, msi::FORMAT];
+    &[dir::FORMAT, zip::FORMAT, tar_gz::FORMAT, single::FORMAT, deb::FORMAT, rpm::FORMAT, oci::FORMAT, msi::FORMAT];
 
 pub fn names() -> Vec<&'static str> {
     ALL.iter().map(|format| format.name).collect()
@@ -30,33 +35,56 @@ pub fn named(name: &str) -> Option<&'static Format> {
     ALL.iter().find(|format| format.name == name)
 }
 
-/// Every file that rpack makes has this in plain text, so that it never replaces another's.
-pub const MARK: &str = "Made by rpack";
-
-fn progress(layout: &Layout<'_>, path: &Path) -> indicatif::ProgressBar {
-    crate::ui::progress(path.file_name().unwrap_or_default().display(), layout.tree.size())
+/// Whether some version of rpack made the file at `path`, in any format or as a bill of materials.
+pub fn is_made_by_rpack(path: &Path) -> Result<bool> {
+    if !path.is_file() {
+        return Ok(false);
+    }
+    let mut file = ExistingFile::open(path)?;
+    // An error counts as a no, since what cannot be read as a format is not as rpack wrote it.
+    for format in ALL {
+        if let Product::File(format) = &format.product
+            && (format.is_made_by_rpack)(&mut file).unwrap_or(false)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(sbom::is_made_by_rpack(&mut file).unwrap_or(false))
 }
 
-/// Enough work for all cores, and little enough to hold in memory.
-fn batch_bytes() -> u64 {
-    (rayon::current_num_threads() as u64 * (16 << 20)).min(256 << 20)
-}
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use rpack_contract::executable::stamp::STAMP_BYTES;
 
-/// Compressing such a file again gains next to nothing.
-fn is_compressed(path: &str) -> bool {
-    crate::tree::has_extension(
-        path,
-        &["jar", "war", "zip", "gz", "xz", "zst", "png", "jpg", "jpeg", "mp3", "mp4", "ogg", "sym"],
-    )
-}
+    use super::common::mark::MARK;
+    use super::*;
 
-pub fn date_time(timestamp: u32) -> time::OffsetDateTime {
-    time::OffsetDateTime::UNIX_EPOCH + std::time::Duration::from_secs(timestamp.into())
-}
+    /// Returns the first bytes of several kinds of file.
+    fn file_starts() -> Vec<Vec<u8>> {
+        vec![
+            b"PK\x03\x04".to_vec(),
+            b"\x1f\x8b\x08".to_vec(),
+            b"!<arch>\ndebian-binary".to_vec(),
+            b"\xed\xab\xee\xdb".to_vec(),
+            b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".to_vec(),
+            [&b"\x7fELF "[..], &STAMP_BYTES].concat(),
+            b"{".to_vec(),
+            Vec::new(),
+        ]
+    }
 
-/// The same for the same parts.
-pub fn uuid_of(parts: &[&str]) -> uuid::Uuid {
-    let mut bytes = [0; 16];
-    blake3::Hasher::new().update(parts.join("\0").as_bytes()).finalize_xof().fill(&mut bytes);
-    uuid::Builder::from_custom_bytes(bytes).into_uuid()
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_damaged_file_with_the_words_of_the_mark_is_not_rpacks(
+            start in prop::sample::select(file_starts()),
+            middle in prop::collection::vec(any::<u8>(), 0..700),
+        ) {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            fs_err::write(file.path(), [&start, &middle, MARK.as_bytes()].concat()).unwrap();
+            prop_assert!(!is_made_by_rpack(file.path()).unwrap());
+        }
+    }
 }

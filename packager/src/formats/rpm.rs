@@ -1,89 +1,126 @@
-//! `rpm`. Its payload is zstd, which rpm reads from 4.14 on: RHEL 8, SLES 15.
+//! The format `rpm` is a package for Red Hat's and SUSE's systems. Its files are compressed with zstd,
+//! which rpm reads from version 4.14 on, as in RHEL 8 and SLES 15.
 
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Result;
-use rpm::{BuildConfig, CompressionWithLevel, Dependency, FileOptions, PackageBuilder};
+use rpm::{BuildConfig, CompressionWithLevel, Dependency, FileOptions, PackageBuilder, PackageMetadata};
 
+use super::common::linux_dependencies;
+use super::common::linux_install::{Install, package_name};
+use super::common::mark::{ExistingFile, MARK};
+use super::common::tarball::FOLDER_MODE;
 use super::descriptor::{FileFormat, Format, Input, Product};
-use super::linux_install::{self, Install};
-use super::{MARK, progress};
-use crate::link::elf::GlibcVersion;
+use crate::app::about::About;
+use crate::error::fail;
+use crate::layout::Layout;
 use crate::names::one_line;
-use crate::target::Os;
+use crate::target::{Os, Target};
 use crate::versions;
-
-const RELEASE: &str = "1";
-const LEVEL: i32 = 5;
 
 pub const FORMAT: Format = Format {
     name: "rpm",
     systems: &[Os::Linux],
     is_solid: true,
-    product: Product::File(FileFormat {
-        file_name: |about, target| {
-            format!(
-                "{}-{}-{RELEASE}.{}.rpm",
-                linux_install::package_name(about),
-                versions::for_linux(&about.version),
-                target.arch().gnu_name()
-            )
-        },
-        is_program: false,
-        write,
-    }),
+    product: Product::File(FileFormat { file_name, is_program: false, write, is_made_by_rpack }),
 };
+
+const MAGIC: &[u8] = b"\xed\xab\xee\xdb";
+/// An rpm numbers the packagings of one version, and rpack always makes the first.
+const RELEASE: &str = "1";
+const ZSTD_LEVEL: i32 = 5;
+/// The builder is given a larger file by its path, so that it need not lie in memory.
+const LARGEST_BUFFERED: u64 = 1 << 20;
+
+fn file_name(about: &About, target: Target) -> String {
+    let version = versions::for_linux(&about.version);
+    format!("{}-{version}-{RELEASE}.{}.rpm", package_name(about), target.arch().gnu_name())
+}
 
 fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     let layout = input.layout;
-    let (request, about, install) = (input.request, layout.about, Install::of(layout)?);
-    let bar = progress(layout, path);
-    let license = one_line(about.license.as_deref().unwrap_or("Unspecified"));
-    let (name, version) = (linux_install::package_name(about), versions::for_linux(&about.version));
+    let timestamp = input.request.timestamp;
+    let install = Install::of(layout)?;
+    if install.tree.links.len() < layout.launchers.len() {
+        fail!("two launchers would have the same command in /usr/bin"; "give one of them another name");
+    }
+    let bar = input.progress_bar(path);
+
+    let mut builder = describe(layout);
     // The builder moves any later date back to this one.
-    let latest_date = install.tree.files.values().filter_map(|file| file.modified).fold(request.timestamp, u32::max);
-    let mut builder = PackageBuilder::new(&name, &version, &license, layout.target.arch().gnu_name(), &about.summary());
-    builder
-        .using_config(BuildConfig::v4().compression(CompressionWithLevel::Zstd(LEVEL)).source_date(latest_date))
-        .release(RELEASE)
-        .cookie(MARK)
-        .description(about.description.as_deref().unwrap_or(&about.name).replace('\0', ""));
-    if let Some(vendor) = &about.vendor {
-        builder.vendor(one_line(vendor));
-    }
+    let latest_date = install.tree.files.values().filter_map(|file| file.modified).fold(timestamp, u32::max);
+    let compression = CompressionWithLevel::Zstd(ZSTD_LEVEL);
+    builder.using_config(BuildConfig::v4().compression(compression).source_date(latest_date));
+    add_dependencies(&mut builder, layout);
+    add_files(&mut builder, &install, timestamp)?;
 
-    // By library, since the names of packages differ between distributions.
-    let GlibcVersion { major, minor } =
-        layout.needs.as_ref().map_or(GlibcVersion { major: 2, minor: 17 }, |needs| needs.glibc);
-    builder.requires(Dependency::any(format!("libc.so.6(GLIBC_{major}.{minor})(64bit)")));
-    for dependency in linux_install::dependencies(layout) {
-        let library = Dependency::any(format!("{}()(64bit)", dependency.library));
-        if dependency.is_required {
-            builder.requires(library)
-        } else {
-            builder.recommends(library)
-        };
-    }
-
-    for folder in install.tree.folders().into_iter().filter(|folder| folder.starts_with(&install.home)) {
-        let options = FileOptions::dir(format!("/{folder}")).permissions(0o755);
-        builder.with_dir_entry(options.modified_at(request.timestamp.into()))?;
-    }
-    for (name, file) in &install.tree.files {
-        let modified = file.modified.unwrap_or(request.timestamp);
-        let options = FileOptions::new(format!("/{name}")).permissions(file.mode() as u16).modified_at(modified.into());
-        let options = if install.config_files.contains(name) { options.config().noreplace() } else { options };
-        match file.content.disk_path().filter(|_| file.content.size() > 1 << 20) {
-            Some(source) => builder.with_file(source, options)?,
-            None => builder.with_file_contents(file.content.bytes()?, options)?,
-        };
-    }
-    for (link, target) in &install.links {
-        builder.with_symlink(FileOptions::symlink(format!("/{link}"), target).modified_at(request.timestamp.into()))?;
-    }
+    // The builder tells of no progress, so the bar only shows that it is at work.
     bar.tick();
     let mut output = BufWriter::new(fs_err::File::create(path)?);
     builder.build()?.write(&mut output)?;
     Ok(output.flush()?)
+}
+
+/// Starts a package that says what the app is.
+fn describe(layout: &Layout<'_>) -> PackageBuilder {
+    let about = layout.about;
+    let version = versions::for_linux(&about.version);
+    let license = one_line(about.license.as_deref().unwrap_or("Unspecified"));
+    let architecture = layout.target.arch().gnu_name();
+    let description = about.description.as_deref().unwrap_or(&about.name).replace('\0', "");
+    let mut builder = PackageBuilder::new(&package_name(about), &version, &license, architecture, &about.summary());
+    builder.release(RELEASE).cookie(MARK).description(description);
+    if let Some(vendor) = &about.vendor {
+        builder.vendor(one_line(vendor));
+    }
+    builder
+}
+
+/// The dependencies are libraries, since the names of their packages differ between distributions.
+fn add_dependencies(builder: &mut PackageBuilder, layout: &Layout<'_>) {
+    let glibc = linux_dependencies::glibc_version(layout);
+    builder.requires(Dependency::any(format!("libc.so.6(GLIBC_{glibc})(64bit)")));
+    for dependency in linux_dependencies::beside_glibc(layout) {
+        let library = Dependency::any(format!("{}()(64bit)", dependency.library));
+        if dependency.is_required {
+            builder.requires(library);
+        } else {
+            builder.recommends(library);
+        }
+    }
+}
+
+fn add_files(builder: &mut PackageBuilder, install: &Install, timestamp: u32) -> Result<()> {
+    for folder in install.tree.folders() {
+        // The other folders belong to the system, and the package must not own them.
+        if folder.starts_with(&install.app_home) {
+            let options = FileOptions::dir(format!("/{folder}")).permissions(FOLDER_MODE as u16);
+            builder.with_dir_entry(options.modified_at(timestamp.into()))?;
+        }
+    }
+    for (path, file) in &install.tree.files {
+        let mut options = FileOptions::new(format!("/{path}"))
+            .permissions(file.mode() as u16)
+            .modified_at(file.modified.unwrap_or(timestamp).into());
+        if install.config_files.contains(path) {
+            options = options.config().noreplace();
+        }
+        match file.content.disk_path() {
+            Some(source) if file.content.size() > LARGEST_BUFFERED => builder.with_file(source, options)?,
+            _ => builder.with_file_contents(file.content.bytes()?, options)?,
+        };
+    }
+    for (path, target) in &install.tree.links {
+        builder.with_symlink(FileOptions::symlink(format!("/{path}"), target).modified_at(timestamp.into()))?;
+    }
+    Ok(())
+}
+
+/// The mark is the package's cookie, a field that names its build.
+fn is_made_by_rpack(file: &mut ExistingFile) -> Result<bool> {
+    if !file.head().starts_with(MAGIC) {
+        return Ok(false);
+    }
+    Ok(PackageMetadata::parse(file.reader()?)?.get_cookie()? == MARK)
 }

@@ -3,7 +3,6 @@
 
 pub mod app_folder;
 pub mod checksums;
-mod recognise;
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -12,7 +11,7 @@ use anyhow::{Context, Result};
 use rpack_contract::retry::while_held;
 
 use crate::error::{Hint, fail};
-use crate::{host, ui};
+use crate::{formats, host, ui};
 
 /// Runs into one folder take turns, so the name can be fixed, and the next run finds what a killed one left.
 const STAGING: &str = ".rpack-staging";
@@ -77,7 +76,7 @@ impl OutputFolder {
     /// Refuses a file at `name` that rpack did not make.
     pub fn check_replaceable(&self, name: &str) -> Result<()> {
         let path = self.path.join(name);
-        if path.symlink_metadata().is_ok() && !recognise::is_ours(&path)? {
+        if path.symlink_metadata().is_ok() && !formats::is_made_by_rpack(&path)? {
             fail!("{} exists, and rpack did not make it", path.display();
                   "move it away, or choose another folder with -o");
         }
@@ -144,6 +143,6 @@ impl EarlierOutput {
         if path.is_dir() {
             return path.ends_with(STAGING) || app_folder::is_from_packing(path);
         }
-        (self.writes_checksums && path.ends_with(checksums::NAME)) || recognise::is_ours(path).unwrap_or(false)
+        (self.writes_checksums && path.ends_with(checksums::NAME)) || formats::is_made_by_rpack(path).unwrap_or(false)
     }
 }

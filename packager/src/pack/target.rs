@@ -12,7 +12,7 @@ use super::report::Output;
 use super::runtime::{LinkedRuntime, compression_for};
 use super::staged::{Replaced, Staged};
 use crate::analysis::Analysis;
-use crate::formats::{self, FileFormat, Format, Product};
+use crate::formats::{self, FileFormat, Format, Product, sbom};
 use crate::jdk::jimage::JIMAGE_PATH;
 use crate::layout::icon::Icon;
 use crate::layout::{self, AppFolder, Layout, inventory};
@@ -21,7 +21,7 @@ use crate::output::OutputFolder;
 use crate::output::app_folder::Previous;
 use crate::request::Request;
 use crate::tree::{self, Content};
-use crate::{host, job, names, sbom, sign, train, ui};
+use crate::{host, job, names, sign, train, ui};
 
 pub struct TargetPacker<'a> {
     request: &'a Request,
@@ -79,7 +79,7 @@ impl<'a> TargetPacker<'a> {
     }
 
     fn sbom_name(&self) -> String {
-        format!("{}.cdx.json", formats::file_stem(&self.analysis.about, self.request.target))
+        sbom::file_name(&self.analysis.about, self.request.target)
     }
 
     pub fn stage(&self) -> Result<Vec<Staged<'_>>> {

@@ -6,12 +6,13 @@
 
 use anyhow::Result;
 use minijinja::context;
-use rpack_contract::app::layout::CONFIG_FOLDER_NAMES;
+use rpack_contract::app::layout::{CONFIG_FOLDER_NAMES, OPTIONS_FILE_EXTENSION, RUNTIME_DIR};
 
-use crate::formats::linux_install::Install;
+use crate::formats::common::linux_install::Install;
 use crate::template;
 use crate::tree::{self, Tree};
 
+/// Each script's name and template.
 const SCRIPTS: [(&str, &str); 4] = [
     ("preinst", include_str!("preinst")),
     ("postinst", include_str!("postinst")),
@@ -19,28 +20,27 @@ const SCRIPTS: [(&str, &str); 4] = [
     ("postrm", include_str!("postrm")),
 ];
 
-pub fn add(control: &mut Tree, install: &Install) -> Result<()> {
+/// Adds the list of conffiles and the scripts, each only if the app needs it.
+pub fn add(control_files: &mut Tree, install: &Install) -> Result<()> {
     let (conffiles, unlisted): (Vec<_>, Vec<_>) = install.config_files.iter().partition(|path| can_be_listed(path));
     if !conffiles.is_empty() {
-        control.put("conffiles", lines(conffiles.iter().copied()));
+        control_files.put("conffiles", absolute_lines(conffiles.iter().copied()));
     }
 
-    // An options file has been a conffile in every release of rpack, so an app with no more needs no scripts.
-    let is_plain_options_file =
-        |path: &String| can_be_listed(path) && tree::parent(path) == install.home && path.ends_with(".vmoptions");
-    if install.config_files.iter().all(is_plain_options_file) {
+    // An options file is a conffile in every release of rpack, so an app with no others needs no scripts.
+    if install.config_files.iter().all(|path| is_listed_options_file(path, &install.app_home)) {
         return Ok(());
     }
-    let folder_patterns = CONFIG_FOLDER_NAMES.map(|name| format!("*/{name}/*")).join(" | ");
     let values = context! {
-        home => quote(&format!("/{}", install.home)),
-        conffiles => quote(&format!("\n{}", lines(conffiles))),
-        config_files => quote(&format!("\n{}", lines(&install.config_files))),
-        unlisted => quote(&format!("\n{}", lines(unlisted))),
-        folder_patterns => folder_patterns,
+        app_home => shell_word(&format!("/{}", install.app_home)),
+        runtime_dir => RUNTIME_DIR,
+        conffiles => shell_list(conffiles),
+        config_files => shell_list(&install.config_files),
+        unlisted => shell_list(unlisted),
+        folder_patterns => CONFIG_FOLDER_NAMES.map(|name| format!("*/{name}/*")).join(" | "),
     };
     for (name, script) in SCRIPTS {
-        control.put_executable(name, template::render(script.trim_end(), values.clone())?);
+        control_files.put_executable(name, template::render(script.trim_end(), values.clone())?);
     }
     Ok(())
 }
@@ -50,11 +50,21 @@ fn can_be_listed(path: &str) -> bool {
     path.bytes().all(|byte| byte.is_ascii_graphic())
 }
 
-fn lines<'a>(paths: impl IntoIterator<Item = &'a String>) -> String {
+fn is_listed_options_file(path: &str, app_home: &str) -> bool {
+    can_be_listed(path) && tree::parent(path) == app_home && path.ends_with(&format!(".{OPTIONS_FILE_EXTENSION}"))
+}
+
+/// Returns a line for each path, with the leading `/` that dpkg expects.
+fn absolute_lines<'a>(paths: impl IntoIterator<Item = &'a String>) -> String {
     paths.into_iter().map(|path| format!("/{path}\n")).collect()
 }
 
-/// As one word of a shell script.
-fn quote(text: &str) -> String {
+/// Returns a list as the scripts search it: one word, with a line end before and after every path.
+fn shell_list<'a>(paths: impl IntoIterator<Item = &'a String>) -> String {
+    shell_word(&format!("\n{}", absolute_lines(paths)))
+}
+
+/// Quotes the text as one word of a shell script.
+fn shell_word(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }

@@ -1,132 +1,120 @@
-//! `deb`, as deb(5) describes it: an `ar` archive of a version, the control files and the data.
+//! The format `deb` is a package for Debian and Ubuntu. As deb(5) describes, it is an `ar` archive with
+//! three members: the format's version, the control files and the data.
 
 mod conffiles;
+mod control;
 
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-use liblzma::stream::{Check, Filters, LzmaOptions, MtStreamBuilder};
+use liblzma::stream::{Check, Filters, LzmaOptions, MtStreamBuilder, Stream};
 use liblzma::write::XzEncoder;
 
+use super::common::compression;
+use super::common::gzip::{self, GzipWriter};
+use super::common::linux_install::{Install, package_name};
+use super::common::mark::ExistingFile;
+use super::common::tarball::Tarball;
 use super::descriptor::{FileFormat, Format, Input, Product};
-use super::gzip::GzipWriter;
-use super::linux_install::{self, Install};
-use super::progress;
-use super::tarball::Tarball;
-use crate::layout::Layout;
-use crate::link::elf::GlibcVersion;
-use crate::names::one_line;
-use crate::target::Os;
+use crate::app::about::About;
+use crate::target::{Arch, Os, Target};
 use crate::tree::Tree;
 use crate::versions;
-
-/// xz, since dpkg reads zstd only from Debian 12 on. The next preset gains 3% for 60% more time.
-const PRESET: u32 = 1;
-const BLOCK: u64 = 12 << 20;
-const MEMBER_HEADER: u64 = 60;
 
 pub const FORMAT: Format = Format {
     name: "deb",
     systems: &[Os::Linux],
     is_solid: true,
-    product: Product::File(FileFormat {
-        file_name: |about, target| {
-            format!(
-                "{}_{}_{}.deb",
-                linux_install::package_name(about),
-                versions::for_linux(&about.version),
-                target.arch().debian_name()
-            )
-        },
-        is_program: false,
-        write,
-    }),
+    product: Product::File(FileFormat { file_name, is_program: false, write, is_made_by_rpack }),
 };
+
+const AR_MAGIC: &[u8] = b"!<arch>\n";
+const MEMBER_HEADER_SIZE: usize = 60;
+/// The name of the first member, which holds [`FORMAT_VERSION`].
+const VERSION_MEMBER: &str = "debian-binary";
+const FORMAT_VERSION: &[u8] = b"2.0\n";
+
+/// The next preset gains 3% for 60% more time.
+const XZ_PRESET: u32 = 1;
+const XZ_BLOCK_SIZE: u64 = 12 << 20;
+
+fn file_name(about: &About, target: Target) -> String {
+    format!("{}_{}_{}.deb", package_name(about), versions::for_linux(&about.version), target.arch().debian_name())
+}
 
 fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     let layout = input.layout;
-    let (install, timestamp) = (Install::of(layout)?, input.request.timestamp);
-    let mut control = Tree::default();
-    control.put("control", control_file(layout, &install));
-    conffiles::add(&mut control, &install)?;
+    let timestamp = input.request.timestamp;
+    let install = Install::of(layout)?;
+    let mut control_files = Tree::default();
+    control_files.put("control", control::text(layout, &install));
+    conffiles::add(&mut control_files, &install)?;
 
     let mut deb = fs_err::File::create(path)?;
-    deb.write_all(b"!<arch>\n")?;
-    member(&mut deb, "debian-binary", timestamp, |output| Ok(output.write_all(b"2.0\n")?))?;
-    member(&mut deb, "control.tar.gz", timestamp, |output| {
+    deb.write_all(AR_MAGIC)?;
+    add_member(&mut deb, VERSION_MEMBER, timestamp, |output| Ok(output.write_all(FORMAT_VERSION)?))?;
+    add_member(&mut deb, "control.tar.gz", timestamp, |output| {
         let mut tarball = Tarball::new(GzipWriter::new(output)?, timestamp, &ProgressBar::hidden());
-        tarball.tree(&control)?;
-        Ok(tarball.finish()?.finish().map(drop)?)
+        tarball.add_tree(&control_files)?;
+        tarball.finish()?.finish()?;
+        Ok(())
     })?;
-    member(&mut deb, "data.tar.xz", timestamp, |output| {
-        let mut filters = Filters::new();
-        if !layout.target.is_arm() {
-            filters.x86();
-        }
-        filters.lzma2(&LzmaOptions::new_preset(PRESET)?);
-        let threads = rayon::current_num_threads().min(16) as u32;
-        let stream =
-            MtStreamBuilder::new().threads(threads).block_size(BLOCK).check(Check::Crc32).filters(filters).encoder()?;
-        let mut tarball = Tarball::new(XzEncoder::new_stream(output, stream), timestamp, &progress(layout, path));
-        tarball.tree(&install.tree)?;
-        install.links.iter().try_for_each(|(link, target)| tarball.link(link, target))?;
-        Ok(tarball.finish()?.finish().map(drop)?)
+    // The data is compressed with xz, since dpkg reads zstd only from Debian 12 on.
+    add_member(&mut deb, "data.tar.xz", timestamp, |output| {
+        let xz = XzEncoder::new_stream(output, xz_stream(layout.target.arch())?);
+        let mut tarball = Tarball::new(xz, timestamp, &input.progress_bar(path));
+        tarball.add_tree(&install.tree)?;
+        tarball.finish()?.finish()?;
+        Ok(())
     })
 }
 
-/// The header holds the size, so it is written last.
-fn member(
+fn xz_stream(arch: Arch) -> Result<Stream> {
+    let mut filters = Filters::new();
+    match arch {
+        // This filter makes machine code compress better.
+        Arch::X64 => {
+            filters.x86();
+        }
+        Arch::Arm64 => {}
+    }
+    filters.lzma2(&LzmaOptions::new_preset(XZ_PRESET)?);
+    let mut builder = MtStreamBuilder::new();
+    builder.threads(compression::threads() as u32).block_size(XZ_BLOCK_SIZE).check(Check::Crc32).filters(filters);
+    Ok(builder.encoder()?)
+}
+
+/// Appends a member to the `ar` archive. Its header states its size, and so is written last.
+fn add_member(
     deb: &mut fs_err::File,
     name: &str,
     timestamp: u32,
-    body: impl FnOnce(&mut fs_err::File) -> Result<()>,
+    write_body: impl FnOnce(&mut fs_err::File) -> Result<()>,
 ) -> Result<()> {
-    let start = deb.seek(SeekFrom::Current(MEMBER_HEADER as i64))?;
-    body(deb)?;
-    let size = deb.stream_position()? - start;
-    io::copy(&mut io::Read::take(io::repeat(b'\n'), size % 2), deb)?;
-    deb.seek(SeekFrom::Start(start - MEMBER_HEADER))?;
-    deb.write_all(format!("{name:<16}{timestamp:<12}0     0     100644  {size:<10}`\n").as_bytes())?;
+    let header_start = deb.stream_position()?;
+    let body_start = deb.seek(SeekFrom::Current(MEMBER_HEADER_SIZE as i64))?;
+    write_body(deb)?;
+    let size = deb.stream_position()? - body_start;
+    // The next member must begin at an even offset.
+    if size % 2 == 1 {
+        deb.write_all(b"\n")?;
+    }
+
+    const ROOT_USER: u32 = 0;
+    const FILE_MODE: u32 = 0o100644;
+    let header = format!("{name:<16}{timestamp:<12}{ROOT_USER:<6}{ROOT_USER:<6}{FILE_MODE:<8o}{size:<10}`\n");
+    deb.seek(SeekFrom::Start(header_start))?;
+    deb.write_all(header.as_bytes())?;
     deb.seek(SeekFrom::End(0))?;
     Ok(())
 }
 
-fn control_file(layout: &Layout<'_>, install: &Install) -> String {
-    let about = layout.about;
-    let dependencies = linux_install::dependencies(layout);
-    let packages = |required| {
-        dependencies
-            .iter()
-            .filter(move |dependency| dependency.is_required == required)
-            .map(|dependency| dependency.debian_packages)
-    };
-    let GlibcVersion { major, minor } =
-        layout.needs.as_ref().map_or(GlibcVersion { major: 2, minor: 17 }, |needs| needs.glibc);
-    let glibc = format!("libc6 (>= {major}.{minor})");
-    // Further lines begin with a space, and an empty one is a dot.
-    let details = about.description.iter().flat_map(|text| text.trim().lines().skip(1)).map(one_line);
-    let details: String = details.map(|line| format!("\n {}", if line.is_empty() { "." } else { &line })).collect();
-    let fields = [
-        ("Package", linux_install::package_name(about)),
-        ("Version", versions::for_linux(&about.version)),
-        ("Architecture", layout.target.arch().debian_name().to_owned()),
-        (
-            "Maintainer",
-            about
-                .vendor
-                .as_deref()
-                .map(one_line)
-                .filter(|vendor| !vendor.is_empty())
-                .unwrap_or_else(|| "Unknown".into()),
-        ),
-        ("Installed-Size", install.tree.size().div_ceil(1024).to_string()),
-        ("Depends", [glibc.as_str()].into_iter().chain(packages(true)).collect::<Vec<_>>().join(", ")),
-        ("Recommends", packages(false).collect::<Vec<_>>().join(", ")),
-        ("Section", "misc".into()),
-        ("Priority", "optional".into()),
-        ("Description", about.summary() + &details),
-    ];
-    fields.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("{name}: {value}\n")).collect()
+/// The mark is in the gzip header of the second member, which holds the control files.
+fn is_made_by_rpack(file: &mut ExistingFile) -> Result<bool> {
+    const CONTROL_FILES_START: usize = MEMBER_HEADER_SIZE + FORMAT_VERSION.len() + MEMBER_HEADER_SIZE;
+    let Some(members) = file.head().strip_prefix(AR_MAGIC) else { return Ok(false) };
+    let is_deb = members.starts_with(VERSION_MEMBER.as_bytes());
+    Ok(is_deb && members.get(CONTROL_FILES_START..).is_some_and(gzip::has_mark))
 }

@@ -8,7 +8,8 @@ use cab::{CabinetBuilder, CompressionType};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-use crate::formats::{date_time, is_compressed};
+use crate::formats::common::compression::is_compressed;
+use crate::formats::common::reproducible::date_time;
 use crate::tree::File;
 
 const BYTES_EACH: u64 = 8 << 20;

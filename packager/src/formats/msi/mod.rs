@@ -21,8 +21,11 @@ use cabinets::Member;
 use database::{Database, row};
 use storage::Storage;
 
+use super::common::compression::is_compressed;
+use super::common::mark::{ExistingFile, MARK};
+use super::common::reproducible::{date_time, uuid_of};
+use super::common::vendor::vendor_or_unknown;
 use super::descriptor::{FileFormat, Format, Input, Product, file_stem};
-use super::{MARK, date_time, is_compressed, progress, uuid_of};
 use crate::error::fail;
 use crate::layout::Layout;
 use crate::names::{file_name, one_line};
@@ -58,6 +61,7 @@ pub const FORMAT: Format = Format {
         file_name: |about, target| format!("{}.msi", file_stem(about, target)),
         is_program: false,
         write,
+        is_made_by_rpack,
     }),
 };
 
@@ -82,7 +86,7 @@ fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     installer.add_shortcuts();
     installer.add_associations();
     installer.add_files(&members)?;
-    let cabinets = cabinets::write(&members, &path.with_file_name(""), request.timestamp, &progress(layout, path))?;
+    let cabinets = cabinets::write(&members, &path.with_file_name(""), request.timestamp, &input.progress_bar(path))?;
     for (disk, (last_file, _)) in (1..).zip(&cabinets) {
         let stream = format!("#files{disk}.cab");
         row!(installer.tables, Media { DiskId: disk, LastSequence: *last_file as i32, Cabinet: stream });
@@ -102,6 +106,15 @@ fn write(input: &Input<'_>, path: &Path) -> Result<()> {
         command::sign_path(&input.signing.command, path)?;
     }
     Ok(())
+}
+
+/// The mark is the name of the application that made the installer.
+fn is_made_by_rpack(file: &mut ExistingFile) -> Result<bool> {
+    const MAGIC: &[u8] = b"\xd0\xcf\x11\xe0";
+    if !file.head().starts_with(MAGIC) {
+        return Ok(false);
+    }
+    Ok(msi::Package::open(file.reader()?)?.summary_info().creating_application() == Some(MARK))
 }
 
 /// A policy that allows only signed code holds for an installer's DLL too.
@@ -143,11 +156,6 @@ impl<'a> Installer<'a> {
         uuid_of(&[&self.layout.about.identifier, purpose]).braced().to_string().to_uppercase()
     }
 
-    fn vendor(&self) -> String {
-        let vendor = one_line(self.layout.about.vendor.as_deref().unwrap_or_default());
-        if vendor.is_empty() { "Unknown".into() } else { vendor }
-    }
-
     fn describe(&self, summary: &mut SummaryInfo) {
         const COMPRESSED: i32 = 2;
         const NO_ELEVATION: i32 = 8;
@@ -155,7 +163,7 @@ impl<'a> Installer<'a> {
         let plain = |text: &str| one_line(text).replace(|letter: char| !letter.is_ascii(), "?");
         summary.set_codepage(CodePage::Windows1252);
         summary.set_subject(plain(&self.layout.about.name));
-        summary.set_author(plain(&self.vendor()));
+        summary.set_author(plain(&vendor_or_unknown(self.layout.about)));
         summary.set_creating_application(MARK);
         summary.set_arch("x64");
         summary.set_languages(&[LanguageId::from_id(US_ENGLISH)]);
@@ -190,7 +198,7 @@ impl<'a> Installer<'a> {
         self.set_property("ProductName", &one_line(&about.name));
         self.set_property("ProductVersion", &version);
         self.set_property("ProductLanguage", &US_ENGLISH.to_string());
-        self.set_property("Manufacturer", &self.vendor());
+        self.set_property("Manufacturer", &vendor_or_unknown(self.layout.about));
         self.set_property("ARPCOMMENTS", &about.summary());
         self.set_property("ARPNOMODIFY", "1");
         if self.layout.icon.is_some() {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Image;
 use super::base_files::{BaseFiles, Binary, Node};
 use crate::error::fail;
-use crate::formats::linux_install;
+use crate::formats::common::linux_dependencies;
 use crate::layout::Layout;
 use crate::link::elf::GlibcVersion;
 use crate::link::linux_libraries;
@@ -41,7 +41,7 @@ pub fn check(image: &Image, layout: &Layout<'_>) -> Result<()> {
     loader.check_glibc(needs.glibc)?;
     loader.check_start(layout)?;
     for library in &needs.libraries {
-        if linux_install::is_basic(library) && !library.starts_with("ld-linux") && loader.find(library).is_none() {
+        if linux_dependencies::is_basic(library) && !library.starts_with("ld-linux") && loader.find(library).is_none() {
             ui::warn(format_args!("the base image lacks {library}, which a part of the runtime needs"));
         }
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::{USER, USER_HOME};
 use crate::error::Hint;
-use crate::formats::linux_install;
+use crate::formats::common::linux_dependencies;
 use crate::layout::Layout;
 use crate::link::elf::Elf;
 use crate::link::linux_libraries::{self, FoundLibrary};
@@ -28,7 +28,7 @@ const COMMON: [&str; 7] = [
 pub fn system(layout: &Layout<'_>) -> Result<Tree> {
     let target = layout.target;
     let runtime_needs =
-        layout.needs.iter().flat_map(|needs| &needs.libraries).filter(|library| linux_install::is_basic(library));
+        layout.needs.iter().flat_map(|needs| &needs.libraries).filter(|library| linux_dependencies::is_basic(library));
     let mut pending: Vec<String> = runtime_needs.cloned().chain(COMMON.map(str::to_owned)).collect();
     for (_, file) in layout.tree.files.iter().filter(|(path, _)| !path.starts_with("jre/") && path.contains(".so")) {
         pending.extend(Elf::of(&file.content)?.into_iter().flat_map(|elf| elf.needed));

@@ -19,11 +19,13 @@ use serde_json::{Value, json};
 use tempfile::TempPath;
 use time::format_description::well_known::Rfc3339;
 
+use super::common::gzip::GzipWriter;
+use super::common::json;
+use super::common::linux_install::{self, Install};
+use super::common::mark::{ExistingFile, MARK};
+use super::common::reproducible::date_time;
+use super::common::tarball::Tarball;
 use super::descriptor::{FileFormat, Format, Input, Product, file_stem};
-use super::gzip::GzipWriter;
-use super::linux_install::{self, Install};
-use super::tarball::Tarball;
-use super::{MARK, date_time, progress};
 use crate::sha256::{self, Sha256Writer};
 use crate::target::Os;
 use crate::tree::{Content, Tree};
@@ -108,6 +110,7 @@ pub const FORMAT: Format = Format {
         file_name: |about, target| format!("{}.oci.tar", file_stem(about, target)),
         is_program: false,
         write,
+        is_made_by_rpack,
     }),
 };
 
@@ -120,10 +123,12 @@ fn write(input: &Input<'_>, path: &Path) -> Result<()> {
         false => base::load(layout, request)?,
     };
     let folder = path.with_file_name("");
-    let mut layers = Layers { image, folder: &folder, timestamp: request.timestamp, bar: progress(layout, path) };
+    let mut layers = Layers { image, folder: &folder, timestamp: request.timestamp, bar: input.progress_bar(path) };
     if from_host {
         let system = minimal::system(layout)?;
-        layers.add("system libraries", |layer| layer.tree(&system).and_then(|()| layer.folder("tmp", 0o1777, 0)))?;
+        layers.add("system libraries", |layer| {
+            layer.add_tree(&system).and_then(|()| layer.add_folder("tmp", 0o1777, 0))
+        })?;
     }
 
     // What changes least comes first, so that a new version of the app reuses those layers.
@@ -133,26 +138,26 @@ fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     }
     let mut take = |is_taken: &dyn Fn(&String) -> bool| {
         Tree { files: app.files.extract_if(.., |path, _| is_taken(path)).collect(), ..Tree::default() }
-            .below(&install.home)
+            .below(&install.app_home)
     };
     let code = &layout.launchers[0].settings.code;
     let dependency_jars: HashSet<&String> = code.iter().filter(|path| **path != layout.main_code).collect();
     let (runtime, dependencies) =
         (take(&|path| path.starts_with("jre/")), take(&|path| dependency_jars.contains(path)));
-    layers.add("runtime", |layer| layer.tree(&runtime))?;
+    layers.add("runtime", |layer| layer.add_tree(&runtime))?;
     if !dependencies.files.is_empty() {
-        layers.add("dependencies", |layer| layer.tree(&dependencies))?;
+        layers.add("dependencies", |layer| layer.add_tree(&dependencies))?;
     }
-    let mut app = app.below(&install.home);
+    let mut app = app.below(&install.app_home);
     app.empty_folders.extend(["home".to_owned(), "usr/bin".to_owned()]);
     layers.add("app", |layer| {
-        layer.tree(&app)?;
-        layer.folder(USER_HOME, 0o755, USER)?;
-        install.links.iter().try_for_each(|(link, target)| layer.link(link, target))
+        layer.add_tree(&app)?;
+        layer.add_folder(USER_HOME, 0o755, USER)?;
+        layer.add_links(&install.tree)
     })?;
 
     let mut image = layers.image;
-    configure(&mut image.config, input, &install.links[0].1)?;
+    configure(&mut image.config, input, &format!("/{}/{}", install.app_home, layout.main_launcher().path))?;
     write_archive(&image, input, path)
 }
 
@@ -222,6 +227,23 @@ fn write_archive(image: &Image, input: &Input<'_>, path: &Path) -> Result<()> {
     }
     let output = BufWriter::with_capacity(1 << 17, fs_err::File::create(path)?);
     let mut archive = Tarball::new(output, input.request.timestamp, &ProgressBar::hidden());
-    archive.tree(&files)?;
+    archive.add_tree(&files)?;
     Ok(archive.finish()?.flush()?)
+}
+
+/// The mark is an annotation of the index.
+fn is_made_by_rpack(file: &mut ExistingFile) -> Result<bool> {
+    let mut archive = tar::Archive::new(file.reader()?);
+    for entry in archive.entries_with_seek()? {
+        let entry = entry?;
+        // Somebody who archives an unpacked image of rpack's leaves their user name in it.
+        if entry.header().username_bytes().is_some_and(|name| !name.is_empty()) {
+            return Ok(false);
+        }
+        if *entry.path_bytes() == *b"index.json" {
+            let index: Value = json::read_limited(entry)?;
+            return Ok(index["annotations"]["comment"] == MARK);
+        }
+    }
+    Ok(false)
 }

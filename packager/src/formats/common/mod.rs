@@ -1,0 +1,11 @@
+//! What several formats share.
+
+pub mod compression;
+pub mod gzip;
+pub mod json;
+pub mod linux_dependencies;
+pub mod linux_install;
+pub mod mark;
+pub mod reproducible;
+pub mod tarball;
+pub mod vendor;

@@ -79,10 +79,6 @@ impl Target {
         self.libc
     }
 
-    pub fn is_arm(self) -> bool {
-        self.arch == Arch::Arm64
-    }
-
     /// Whether `selector`, a target's or an operating system's name, includes this target.
     pub fn is_selected_by(self, selector: &str) -> bool {
         selector == self.os.name() || selector == self.name

@@ -16,4 +16,4 @@ mod windows_resources;
 
 pub use assemble::{Parts, assemble};
 pub use folder::AppFolder;
-pub use laid_out::Layout;
+pub use laid_out::{Layout, PlacedLauncher};

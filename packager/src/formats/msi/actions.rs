@@ -1,14 +1,16 @@
-//! What the installer does, in which order. The custom actions are in `msi-actions/`.
+//! Says what the installer does, and in which order. The custom actions are in `msi-actions/`.
 
 use msi::Value;
 
-use super::Installer;
 use super::database::row;
+use super::installer::Installer;
 
+/// The DLL that holds the custom actions.
 pub const LIBRARY: &[u8] = include_bytes!("../../../launchers/msi-actions.dll");
-/// Its key in the Binary table.
+/// The DLL's key in the Binary table.
 pub const LIBRARY_KEY: &str = "Actions";
 
+/// Each action has its sequence number, by which Windows orders them.
 /// The old version goes first, whole, so that none of its files stays.
 const STANDARD_ACTIONS: [(&str, i32); 26] = [
     ("FindRelatedProducts", 25),
@@ -40,10 +42,14 @@ const STANDARD_ACTIONS: [(&str, i32); 26] = [
 ];
 /// The actions up to here run in the user's own process too.
 const LAST_WITH_UI: i32 = 1000;
+/// At this point the user's process hands over to the one that changes the system.
+const EXECUTE_ACTION: i32 = 1300;
 
+/// These are the flags in the type of a custom action.
 const IN_LIBRARY: i32 = 1;
+const NO_FLAGS: i32 = 0;
 const MAY_FAIL: i32 = 64;
-/// It runs in its turn among the changes to the system, and not while they are being planned.
+/// Such an action runs in its turn among the changes to the system, and not while they are being planned.
 const DEFERRED: i32 = 1024;
 
 /// A repair overwrites files as an upgrade does.
@@ -51,7 +57,7 @@ const OVERWRITES_FILES: &str = "(OLDER OR Installed) AND NOT REMOVE";
 const REMOVES_SHARED_VALUES: &str = "OLDER OR (REMOVE AND UrlSchemes)";
 
 struct CustomAction {
-    /// Also that of its entry point.
+    /// This is also the name of its function in the DLL.
     name: &'static str,
     flags: i32,
     condition: &'static str,
@@ -59,9 +65,9 @@ struct CustomAction {
 }
 
 const CUSTOM_ACTIONS: [CustomAction; 6] = [
-    CustomAction { name: "CompareVersions", flags: 0, condition: "SAMENUMBERS", sequence: 50 },
+    CustomAction { name: "CompareVersions", flags: NO_FLAGS, condition: "SAMENUMBERS", sequence: 50 },
     CustomAction { name: "FindFreeSchemes", flags: MAY_FAIL, condition: "UrlSchemes", sequence: 750 },
-    CustomAction { name: "SaveEdits", flags: 0, condition: OVERWRITES_FILES, sequence: 1410 },
+    CustomAction { name: "SaveEdits", flags: NO_FLAGS, condition: OVERWRITES_FILES, sequence: 1410 },
     CustomAction { name: "SaveOthersValues", flags: MAY_FAIL, condition: REMOVES_SHARED_VALUES, sequence: 1420 },
     CustomAction { name: "RestoreEdits", flags: DEFERRED, condition: OVERWRITES_FILES, sequence: 4010 },
     CustomAction {
@@ -72,26 +78,30 @@ const CUSTOM_ACTIONS: [CustomAction; 6] = [
     },
 ];
 
-impl Installer<'_> {
-    pub(super) fn add_actions(&mut self) {
-        for (action, sequence) in STANDARD_ACTIONS {
-            row!(self.tables, InstallExecuteSequence { Action: action, Sequence: sequence });
-            if sequence <= LAST_WITH_UI {
-                row!(self.tables, InstallUISequence { Action: action, Sequence: sequence });
-            }
+pub fn add(installer: &mut Installer<'_>) {
+    let database = &mut installer.database;
+    for (action, sequence) in STANDARD_ACTIONS {
+        row!(database, InstallExecuteSequence { Action: action, Sequence: sequence });
+        if sequence <= LAST_WITH_UI {
+            row!(database, InstallUISequence { Action: action, Sequence: sequence });
         }
-        row!(self.tables, InstallUISequence { Action: "ExecuteAction", Sequence: 1300 });
-
-        row!(self.tables, Binary { Name: LIBRARY_KEY, Data: Value::Binary });
-        for CustomAction { name, flags, condition, sequence } in CUSTOM_ACTIONS {
-            let kind = IN_LIBRARY | flags;
-            row!(self.tables, CustomAction { Action: name, Type: kind, Source: LIBRARY_KEY, Target: name });
-            row!(self.tables, InstallExecuteSequence { Action: name, Condition: condition, Sequence: sequence });
-        }
-        let config_files: Vec<&str> = self.config_files.iter().map(String::as_str).collect();
-        self.set_property("ConfigFiles", &config_files.join("|"));
-        self.set_property("UrlSchemes", &self.layout.request.url_schemes.join("|"));
-        self.set_property("AppIdentifier", &self.layout.about.identifier);
-        self.set_property("AppVersion", &self.layout.about.version);
     }
+    row!(database, InstallUISequence { Action: "ExecuteAction", Sequence: EXECUTE_ACTION });
+
+    row!(database, Binary { Name: LIBRARY_KEY, Data: Value::Binary });
+    for CustomAction { name, flags, condition, sequence } in CUSTOM_ACTIONS {
+        row!(database, CustomAction { Action: name, Type: IN_LIBRARY | flags, Source: LIBRARY_KEY, Target: name });
+        row!(database, InstallExecuteSequence { Action: name, Condition: condition, Sequence: sequence });
+    }
+    set_inputs_of_custom_actions(installer);
+}
+
+/// The items of a list have `|` between them, which no Windows path can hold.
+fn set_inputs_of_custom_actions(installer: &mut Installer<'_>) {
+    let layout = installer.layout;
+    let config_files: Vec<&str> = layout.config_files.iter().map(String::as_str).collect();
+    installer.set_property("ConfigFiles", &config_files.join("|"));
+    installer.set_property("UrlSchemes", &layout.request.url_schemes.join("|"));
+    installer.set_property("AppIdentifier", &layout.about.identifier);
+    installer.set_property("AppVersion", &layout.about.version);
 }

@@ -46,7 +46,7 @@ const TOOLKITS: [&str; 6] = ["libgtk-", "libgdk-", "libatk-", "libpango", "libgo
 /// A carried library has the second of these in place of the first. They are equally long, so a name can be
 /// changed where it stands.
 const LIBRARY_PREFIX: &str = "lib";
-const CARRIED_PREFIX: &str = "jre";
+pub const CARRIED_PREFIX: &str = "jre";
 
 /// What a Linux app needs of the machine that it runs on.
 #[derive(Debug, Default, Clone)]

@@ -19,6 +19,7 @@ use crate::analysis::Analysis;
 use crate::app::about::About;
 use crate::app::scan::JAR_EXTENSIONS;
 use crate::layout::Layout;
+use crate::link::linux_libraries::CARRIED_PREFIX;
 use crate::names::JarName;
 use crate::target::Target;
 use crate::tree::{self, File};
@@ -26,8 +27,6 @@ use crate::tree::{self, File};
 const APP_REFERENCE: &str = "app";
 /// These characters are escaped in each part of a package URL.
 const ESCAPED_IN_PURL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
-/// The linker puts this in place of `lib` in the name of each system library that the runtime carries.
-const CARRIED_PREFIX: &str = "jre";
 
 pub fn file_name(about: &About, target: Target) -> String {
     format!("{}.cdx.json", file_stem(about, target))

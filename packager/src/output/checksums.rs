@@ -1,7 +1,8 @@
-//! `SHA256SUMS`, as `sha256sum -c` reads it. The file may be the user's too, so only the lines for
-//! what this run replaces change. All others stay as they are, byte for byte.
+//! Updates `SHA256SUMS`, the list that `sha256sum -c` reads. The file may be the user's too, so only the
+//! lines for what this run replaces change. All others stay as they are, byte for byte.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::Result;
@@ -9,70 +10,85 @@ use anyhow::Result;
 use crate::error::fail;
 
 pub const NAME: &str = "SHA256SUMS";
+/// A digest has so many hex digits.
 const DIGEST_LENGTH: usize = 64;
 
-/// The text that is there already.
-pub struct Checksums(Vec<u8>);
+/// The list as it is before this run.
+pub struct Checksums {
+    text: Vec<u8>,
+}
 
 /// A line that gives a file's digest.
 struct Entry {
-    /// From the output folder.
+    /// The file's path from the output folder.
     name: String,
-    /// Where in the line the digest begins.
+    /// The bytes of the line that hold the digest.
+    digest_place: Range<usize>,
+}
+
+/// The parts of a line as they are written in it.
+struct Fields<'a> {
+    name: &'a str,
+    digest: &'a str,
     digest_start: usize,
 }
 
 impl Checksums {
+    /// Refuses a file that it would damage by adding to it.
     pub fn read(folder: &Path) -> Result<Self> {
         const HINT: &str = "move it away, or choose another folder with -o";
         let path = folder.join(NAME);
         if !path.exists() {
-            return Ok(Self(Vec::new()));
+            return Ok(Self { text: Vec::new() });
         }
-        let list = Self(fs_err::read(&path)?);
+        let list = Self { text: fs_err::read(&path)? };
         if list.lines().any(|line| line.starts_with(b"-----BEGIN PGP")) {
             fail!("{} is signed, and adding to it would break the signature", path.display(); "{HINT}");
         }
         let has_text = list.lines().any(|line| !line.trim_ascii().is_empty() && !line.starts_with(b"#"));
-        if has_text && list.lines().all(|line| Entry::parse(line).is_none()) {
+        let has_entries = list.lines().any(|line| Entry::parse(line).is_some());
+        if has_text && !has_entries {
             fail!("{} exists, and is no list of checksums in UTF-8", path.display(); "{HINT}");
         }
         Ok(list)
     }
 
-    /// Each with its line end.
+    /// Each line keeps its line end.
     fn lines(&self) -> impl Iterator<Item = &[u8]> {
-        self.0.split_inclusive(|&byte| byte == b'\n')
+        self.text.split_inclusive(|&byte| byte == b'\n')
     }
 
-    /// `digests` are those of this run's files. `replaced` are the files of the app folders that it replaced.
+    /// Returns the new text. `digests` are those of this run's files. `replaced` are the files of the app
+    /// folders that it replaced, and their lines go unless the new apps have those files too.
     pub fn text_with(&self, digests: &BTreeMap<String, String>, replaced: &BTreeSet<String>) -> Vec<u8> {
         let mut text = Vec::new();
         let mut listed = BTreeSet::new();
         for line in self.lines() {
             let mut line = line.to_vec();
-            if let Some(Entry { name, digest_start }) = Entry::parse(&line) {
-                match digests.get(&name) {
-                    Some(digest) => line[digest_start..][..DIGEST_LENGTH].copy_from_slice(digest.as_bytes()),
-                    None if replaced.contains(&name) => continue,
-                    None => {}
+            if let Some(Entry { name, digest_place }) = Entry::parse(&line) {
+                if let Some(digest) = digests.get(&name) {
+                    line[digest_place].copy_from_slice(digest.as_bytes());
+                } else if replaced.contains(&name) {
+                    continue;
                 }
                 listed.insert(name);
             }
             text.extend(line);
         }
-        if text.last().is_some_and(|&last| last != b'\n') {
+        if !text.is_empty() && !text.ends_with(b"\n") {
             text.push(b'\n');
         }
-        for (name, digest) in digests.iter().filter(|(name, _)| !listed.contains(*name)) {
-            text.extend(new_line(name, digest).bytes());
+        for (name, digest) in digests {
+            if !listed.contains(name) {
+                text.extend(line_for(name, digest).bytes());
+            }
         }
         text
     }
 }
 
-/// A line that begins with a backslash has escapes in its name.
-fn new_line(name: &str, digest: &str) -> String {
+/// A line begins with a backslash if its name has escapes.
+fn line_for(name: &str, digest: &str) -> String {
     let escaped = name.replace('\\', "\\\\").replace('\n', "\\n").replace('\r', "\\r");
     let prefix = if escaped == name { "" } else { "\\" };
     format!("{prefix}{digest}  {escaped}\n")
@@ -86,27 +102,42 @@ fn unescape(name: &str) -> String {
 impl Entry {
     /// Takes GNU's `digest  name` and `digest *name`, and BSD's `SHA256 (name) = digest`.
     fn parse(line: &[u8]) -> Option<Self> {
-        let whole = String::from_utf8_lossy(line);
-        let unindented = whole.trim_start_matches(['\u{feff}', ' ', '\t']);
+        const BYTE_ORDER_MARK: char = '\u{feff}';
+        let text = String::from_utf8_lossy(line);
+        let unindented = text.trim_start_matches([BYTE_ORDER_MARK, ' ', '\t']);
+        let has_escapes = unindented.starts_with('\\');
         let rest = unindented.strip_prefix('\\').unwrap_or(unindented);
-        let has_escapes = rest.len() < unindented.len();
 
-        let (name, digest, digest_start) = match rest.strip_prefix("SHA256") {
-            Some(tagged) => {
-                let (name, digest) = tagged.trim_start().strip_prefix('(')?.rsplit_once(')')?;
-                let digest = digest.trim_start().strip_prefix('=')?.trim_start();
-                (name, digest.trim_end(), line.len().checked_sub(digest.len())?)
-            }
-            None => {
-                let (digest, name) = rest.trim_end_matches(['\r', '\n']).split_once([' ', '\t'])?;
-                (name.strip_prefix([' ', '*']).unwrap_or(name), digest, whole.len() - rest.len())
-            }
+        let Fields { name, digest, digest_start } = match rest.strip_prefix("SHA256") {
+            Some(after_tag) => Fields::in_bsd_form(after_tag, line.len())?,
+            None => Fields::in_gnu_form(rest, text.len() - rest.len())?,
         };
         if digest.len() != DIGEST_LENGTH || !digest.bytes().all(|digit| digit.is_ascii_hexdigit()) {
             return None;
         }
         let name = name.strip_prefix("./").unwrap_or(name);
-        Some(Self { name: if has_escapes { unescape(name) } else { name.to_owned() }, digest_start })
+        Some(Self {
+            name: if has_escapes { unescape(name) } else { name.to_owned() },
+            digest_place: digest_start..digest_start + DIGEST_LENGTH,
+        })
+    }
+}
+
+impl<'a> Fields<'a> {
+    /// `text` is the line from its digest on.
+    fn in_gnu_form(text: &'a str, digest_start: usize) -> Option<Self> {
+        let (digest, mode_and_name) = text.trim_end_matches(['\r', '\n']).split_once([' ', '\t'])?;
+        let name = mode_and_name.strip_prefix([' ', '*']).unwrap_or(mode_and_name);
+        Some(Self { name, digest, digest_start })
+    }
+
+    /// `text` is the line after `SHA256`. The digest's place is counted from the end, since a name that
+    /// is not UTF-8 has another length in `text` than in the line.
+    fn in_bsd_form(text: &'a str, line_length: usize) -> Option<Self> {
+        let (name, after_name) = text.trim_start().strip_prefix('(')?.rsplit_once(')')?;
+        let from_digest_on = after_name.trim_start().strip_prefix('=')?.trim_start();
+        let digest_start = line_length.checked_sub(from_digest_on.len())?;
+        Some(Self { name, digest: from_digest_on.trim_end(), digest_start })
     }
 }
 
@@ -117,7 +148,7 @@ mod tests {
 
     fn updated(text: &[u8], name: &str, digit: &str) -> Vec<u8> {
         let digests = [(name.to_owned(), digit.repeat(DIGEST_LENGTH))];
-        Checksums(text.to_vec()).text_with(&digests.into(), &BTreeSet::new())
+        Checksums { text: text.to_vec() }.text_with(&digests.into(), &BTreeSet::new())
     }
 
     #[test]

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::report::{Output, Report};
-use crate::output::OutputFolder;
-use crate::output::app_folder::Previous;
+use crate::output::{EarlierApp, OutputFolder};
+
 use crate::output::checksums::{self, Checksums};
 use crate::tree::{self, Content};
 
@@ -25,7 +25,7 @@ pub struct Staged<'a> {
 
 /// The earlier app folder that a new one replaces.
 pub struct Replaced<'a> {
-    pub previous: &'a Previous,
+    pub earlier_app: &'a EarlierApp,
     /// The user's files in it that have no place in the new one, and so must be saved first.
     pub displaced: Vec<PathBuf>,
 }
@@ -40,9 +40,9 @@ pub fn publish(
     let mut new_checksums = BTreeMap::new();
     let mut replaced_files = BTreeSet::new();
     for staged in all_staged {
-        if let Some(Replaced { previous, displaced }) = &staged.replaces {
-            previous.set_aside(displaced)?;
-            replaced_files.extend(previous.written().map(|file| tree::join(&staged.name, file)));
+        if let Some(Replaced { earlier_app, displaced }) = &staged.replaces {
+            earlier_app.set_aside(displaced)?;
+            replaced_files.extend(earlier_app.written().map(|file| tree::join(&staged.name, file)));
         }
         folder.publish(&staged.path, &staged.name)?;
         match staged.output {

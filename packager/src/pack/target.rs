@@ -17,8 +17,8 @@ use crate::jdk::jimage::JIMAGE_PATH;
 use crate::layout::icon::Icon;
 use crate::layout::{self, AppFolder, Layout, inventory};
 use crate::link::jimage::Compression;
-use crate::output::OutputFolder;
-use crate::output::app_folder::Previous;
+use crate::output::{EarlierApp, OutputFolder};
+
 use crate::request::Request;
 use crate::tree::{self, Content};
 use crate::{host, job, names, sign, train, ui};
@@ -31,7 +31,7 @@ pub struct TargetPacker<'a> {
     formats: Vec<&'static Format>,
     app_folder: AppFolder,
     /// The app folder that is there now. It is empty if there is none, or if no folder is to be made.
-    previous: Previous,
+    earlier_app: EarlierApp,
 }
 
 impl<'a> TargetPacker<'a> {
@@ -49,14 +49,14 @@ impl<'a> TargetPacker<'a> {
             writes_checksums,
             formats: job::formats_of(request),
             app_folder: AppFolder::new(&analysis.about, request.target, request.launch.main().gui),
-            previous: Previous::default(),
+            earlier_app: EarlierApp::default(),
         };
         for format in &packer.formats {
             let name = packer.name_of(format);
             match format.product {
                 Product::Folder => {
-                    packer.previous = Previous::read(&output.path.join(name))?;
-                    packer.previous.check_holds_no_input(&analysis.app.files, &analysis.jdk.java_home.path)?;
+                    packer.earlier_app = EarlierApp::read(&output.path.join(name))?;
+                    packer.earlier_app.check_holds_no_input(&analysis.app.files, &analysis.jdk.java_home.path)?;
                     warn_if_java_cannot_read(&output.path);
                 }
                 Product::File(_) => output.check_replaceable(&name)?,
@@ -117,7 +117,8 @@ impl<'a> TargetPacker<'a> {
     ) -> Result<Layout<'b>> {
         let request = self.request;
         let jimage_path = self.app_folder.in_home(&tree::join(RUNTIME_DIR, JIMAGE_PATH));
-        let (runtime, jimage_key) = runtime.complete(compression, |key| self.previous.image(&jimage_path, key))?;
+        let (runtime, jimage_key) =
+            runtime.complete(compression, |key| self.earlier_app.reusable_jimage(&jimage_path, key))?;
         ui::step(format_args!("linked the runtime for {}", request.target));
 
         let mut layout = layout::assemble(layout::Parts {
@@ -174,7 +175,7 @@ impl<'a> TargetPacker<'a> {
         // The name may have several parts, and the target's has only one.
         let path = self.output.staging().join(self.request.target.to_string());
         fs_err::create_dir(&path)?;
-        let displaced = self.previous.stage(layout, &path)?;
+        let displaced = self.earlier_app.stage(layout, &path)?;
 
         let mut checksums = BTreeMap::new();
         if self.writes_checksums {
@@ -186,7 +187,7 @@ impl<'a> TargetPacker<'a> {
                 checksums.insert(tree::join(&name, file), Content::from_disk(&path.join(file))?.sha256()?.to_owned());
             }
         }
-        let replaces = Some(Replaced { previous: &self.previous, displaced });
+        let replaces = Some(Replaced { earlier_app: &self.earlier_app, displaced });
         Ok(Staged { path, name, output: None, replaces, checksums })
     }
 

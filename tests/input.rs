@@ -134,8 +134,7 @@ fn class_path_is_followed_and_the_app_uses_its_own_copies() {
         format!(". libs/with%20space.jar missing.jar {} ../above.jar conf/ /no/such.jar", file_url(&absolute));
     let jar = Jar::with_main("Probe").attribute("Class-Path", &class_path).save(sandbox.path("build/app.jar"));
 
-    let expected =
-        sandbox.command(Jdk::newest().tool("java")).arg("-jar").arg(&jar).args(["resources", "which"]).run().ok();
+    let expected = sandbox.run(Jdk::newest().tool("java"), args!["-jar", jar, "resources", "which"]);
     assert_eq!(expected, "spaced\ncyclic\nabsolute\nabove\nfolder\n");
     sandbox
         .try_pack(args![jar, "--class-path", "more/*"])

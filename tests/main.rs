@@ -2,6 +2,8 @@
 //!
 //! Plain `cargo test` needs one JDK, 17 or later. `scripts/test` installs the rest, and also runs
 //! the tests that are marked as ignored.
+//!
+//! On Linux, apps get a launcher that is built from the present sources. See `support/rpack_under_test.rs`.
 
 mod support;
 
@@ -22,6 +24,7 @@ mod linux {
     mod graphical;
     mod images;
     mod launcher;
+    mod linker;
     mod macos;
     mod msi;
     mod nothing_lost;

@@ -156,7 +156,7 @@ fn the_user_can_add_and_drop_modules() {
         &["--exclude-modules", "jdk.localedata", "--add-modules", "java.rmi"],
     );
     assert!(!chosen.contains_key("jdk.localedata"));
-    assert!(chosen["java.logging"] == "java.rmi requires it");
+    assert_eq!(chosen["java.logging"], "java.rmi requires it");
     sandbox
         .try_pack(["app.jar", "--add-modules", "java.sql", "--exclude-modules", "java.xml"])
         .fails(1, "java.xml cannot be excluded: java.sql requires it");
@@ -168,7 +168,7 @@ fn chosen_locales_keep_their_parents_and_no_others() {
     let sandbox = Sandbox::new();
     let jar = Jar::with_main("Dates").save(sandbox.path("dates.jar"));
     for jdk in Jdk::since(11) {
-        let expected = sandbox.command(jdk.tool("java")).arg("-jar").arg(&jar).run().ok();
+        let expected = sandbox.run(jdk.tool("java"), args!["-jar", jar]);
         let run_with = |locales: &str| {
             sandbox.command(sandbox.pack(args![jar, "--jdk", jdk.dir, "--locales", locales]).launcher).run().ok()
         };

@@ -20,6 +20,7 @@ fn swing_and_the_splash_screen_show() {
         .save(sandbox.path("app.jar"));
     for jdk in Jdk::since(8) {
         let packed = sandbox.pack(args![jar, "--jdk", jdk.dir]);
+        // The app prints the splash's width, and the scheme of its URL.
         for (options, splash) in
             [("", "300 jar"), ("-splash:splash.png", "300 file"), ("-splash:missing.png", "no splash")]
         {

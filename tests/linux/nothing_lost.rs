@@ -16,7 +16,7 @@ fn a_kill_at_any_moment_leaves_a_working_app() {
     sandbox.pack([sandbox.hello()]);
     let time_of_a_pack = started.elapsed();
     for step in 0..16 {
-        // The module changes each time, so that no run can reuse the runtime.
+        // The module alternates, so that the runs have a runtime to replace.
         let module = if step % 2 == 0 { "java.base" } else { "java.compiler" };
         let rpack = Background::start(sandbox.rpack().args(["hello.jar", "--add-modules", module]));
         std::thread::sleep(time_of_a_pack * step / 12 + Duration::from_millis(2));

@@ -31,11 +31,8 @@ fn assert_life_cycle(sandbox: &Sandbox, root: &Root, format: &str, install: impl
     assert_eq!(sandbox.run("desktop-file-validate", [&entry]), "");
     assert!(sandbox.read(&entry).contains(&format!("\nName={NAME}\n")));
     assert!(sandbox.read(&entry).contains("x-scheme-handler/probe;"));
-    assert!(
-        sandbox
-            .read(root.dir.join("usr/share/mime/packages/org.example.probe.xml"))
-            .contains("A &lt;note&gt; &amp; more")
-    );
+    let file_types = sandbox.read(root.dir.join("usr/share/mime/packages/org.example.probe.xml"));
+    assert!(file_types.contains("A &lt;note&gt; &amp; more"));
 
     sandbox.write(root.dir.join(format!("opt/uni-probe-x/{NAME}.vmoptions")), "-Dmine=kept\n");
     install(&pack(sandbox, format, "0.9.0"));
@@ -54,7 +51,7 @@ fn a_deb_installs_upgrades_and_is_removed() {
     let root = Root::copy_into(&sandbox);
     let install = |deb: &Path| {
         assert_eq!(
-            sandbox.command("dpkg-deb").arg("-f").arg(deb).arg("Description").run().ok(),
+            sandbox.run("dpkg-deb", args!["-f", deb, "Description"]),
             DESCRIPTION.replace("\n\n", "\n.\n").replace('\n', "\n ") + "\n"
         );
         assert_eq!(dpkg_install(&root, &["--refuse-downgrade"], deb).stderr, "");
@@ -66,7 +63,7 @@ fn a_deb_installs_upgrades_and_is_removed() {
 
     let windowed =
         sandbox.pack(args![Jar::with_main("Window").save(sandbox.path("window.jar")), "--gui", "--format", "deb"]).path;
-    let fields = sandbox.command("dpkg-deb").arg("-f").arg(windowed).args(["Depends", "Recommends"]).run().ok();
+    let fields = sandbox.run("dpkg-deb", args!["-f", windowed, "Depends", "Recommends"]);
     assert!(fields.contains("libxtst6, libfontconfig1"), "{fields}");
     assert!(fields.contains("Recommends: libasound2t64 | libasound2"), "{fields}");
 }
@@ -104,7 +101,7 @@ fn an_rpm_keeps_the_dates_of_included_files() {
     let sandbox = Sandbox::new();
     set_date(&sandbox.write("index.jsp", ""), 1_700_000_000);
     let package = sandbox.pack([sandbox.hello(), "--include", "index.jsp", "--format", "rpm"]).path;
-    let dates = sandbox.command("rpm").args(["-qp", "--qf", "[%{FILEMTIMES} %{FILENAMES}\n]"]).arg(package).run().ok();
+    let dates = sandbox.run("rpm", args!["-qp", "--qf", "[%{FILEMTIMES} %{FILENAMES}\n]", package]);
     let own: Vec<_> = dates.lines().filter(|line| !line.starts_with(&format!("{FIXED_DATE} "))).collect();
     assert_eq!(own, ["1700000000 /opt/hello/lib/index.jsp"]);
 }

@@ -1,12 +1,12 @@
 //! Tests how single-file apps unpack and upgrade, and the data that they keep.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use crate::support::background::Background;
-use crate::support::{Jar, Jdk, Sandbox, date_of, files_in, fingerprints, set_date};
+use crate::support::{Jar, Jdk, Runnable, Sandbox, date_of, files_in, fingerprints, set_date};
 
 #[test]
 fn a_single_file_unpacks_once_and_heals() {
@@ -18,6 +18,7 @@ fn a_single_file_unpacks_once_and_heals() {
         let _killed = start(&["args"]);
         std::thread::sleep(Duration::from_millis(millis));
     }
+    // A child sees no variable of the launcher's, and only its three streams and the folder that `ls` has open.
     let count_leftovers = "env | grep -c _RPACK; ls /proc/self/fd | wc -l";
     let at_once: Vec<_> = (0..8).map(|_| start(&["child", "sh", "-c", count_leftovers])).collect();
     for mut launch in at_once {
@@ -39,10 +40,10 @@ fn a_single_file_unpacks_once_and_heals() {
     let newer = sandbox.pack(["probe.jar", "--format", "single"]).launcher;
     let app_home_of_newer = || PathBuf::from(sandbox.run(&newer, ["property", "rpack.app.home"]).trim());
     let second_app_home = app_home_of_newer();
-    assert!(second_app_home != app_home);
+    assert_ne!(second_app_home, app_home);
     assert!(fingerprints(&app_home) == whole);
     drop(running);
-    assert!(app_home_of_newer() == app_home);
+    assert_eq!(app_home_of_newer(), app_home);
     assert!(!second_app_home.exists());
     assert!(fingerprints(&app_home) != whole);
 
@@ -92,23 +93,30 @@ fn pack_notes(sandbox: &Sandbox, mut rpack: Command, main_class: &str, version: 
     sandbox.outputs_of(rpack.args([&jar, "--format", "single"])).remove(0).launcher
 }
 
+/// Runs the app with no arguments, so that it only prints its notes.
+fn notes(sandbox: &Sandbox, app: &Path) -> String {
+    sandbox.command(app).run().ok()
+}
+
 #[test]
 fn what_the_app_saves_outlasts_launches_versions_other_apps_and_cleaning() {
     let sandbox = Sandbox::new();
-    let run = |app: &PathBuf, args: &[&str]| sandbox.run(app, args);
     let [first, second] = ["1", "2"].map(|version| pack_notes(&sandbox, sandbox.rpack(), "Main", version));
     let saved = "data/mine.note=saved default.note=1 settings.note=edited\n";
-    assert_eq!(run(&first, &["data/mine.note=saved", "settings.note=edited"]), saved);
-    assert_eq!(run(&first, &[]), saved);
+    assert_eq!(sandbox.run(&first, ["data/mine.note=saved", "settings.note=edited"]), saved);
+    assert_eq!(notes(&sandbox, &first), saved);
 
     let unrelated = pack_notes(&sandbox, sandbox.rpack(), "Other", "9");
-    assert_eq!(run(&unrelated, &["data/mine.note=other"]), "data/mine.note=other default.note=9 settings.note=9\n");
+    assert_eq!(
+        sandbox.run(&unrelated, ["data/mine.note=other"]),
+        "data/mine.note=other default.note=9 settings.note=9\n"
+    );
     sandbox.try_pack(["cache", "clean"]).ok();
     let _ = fs::remove_dir_all(sandbox.path("home/.cache"));
-    assert_eq!(run(&first, &[]), saved);
+    assert_eq!(notes(&sandbox, &first), saved);
 
-    assert_eq!(run(&second, &[]), saved.replace("=1", "=2"));
-    assert_eq!(run(&second, &["-default.note"]), run(&second, &[]));
+    assert_eq!(notes(&sandbox, &second), saved.replace("=1", "=2"));
+    assert_eq!(sandbox.run(&second, ["-default.note"]), notes(&sandbox, &second));
     let app_homes = sandbox.path("home/.local/share/rpack-apps/single-v2/demo.app");
     assert_eq!(sandbox.names_in(app_homes.join("1/app/lib")), ["app-2.jar", "data", "rpack", "settings.note"]);
 }
@@ -116,15 +124,17 @@ fn what_the_app_saves_outlasts_launches_versions_other_apps_and_cleaning() {
 #[test]
 fn two_versions_that_run_at_once_lose_nothing() {
     let sandbox = Sandbox::new();
-    let run = |app: &PathBuf, args: &[&str]| sandbox.run(app, args);
     let [first, second] = ["1", "2"].map(|version| pack_notes(&sandbox, sandbox.rpack(), "Main", version));
     let mut old =
         Background::start(sandbox.command(&first).args(["early.note=old", "wait", "late.note=old", "both.note=old"]));
     old.line();
-    assert_eq!(run(&second, &["both.note=new"]), "both.note=new default.note=2 early.note=old settings.note=2\n");
+    assert_eq!(
+        sandbox.run(&second, ["both.note=new"]),
+        "both.note=new default.note=2 early.note=old settings.note=2\n"
+    );
     assert_eq!(old.finish().ok(), "ready\nboth.note=old default.note=1 early.note=old late.note=old settings.note=1\n");
 
-    assert_eq!(run(&second, &[]), "both.note=old default.note=2 early.note=old late.note=old settings.note=2\n");
+    assert_eq!(notes(&sandbox, &second), "both.note=old default.note=2 early.note=old late.note=old settings.note=2\n");
     let app_homes = sandbox.path("home/.local/share/rpack-apps/single-v2/demo.app");
     let set_aside = files_in(&app_homes.join("set-aside"));
     assert_eq!(set_aside.len(), 1);
@@ -136,15 +146,14 @@ fn two_versions_that_run_at_once_lose_nothing() {
 #[ignore = "needs rpack 0.1.0: run scripts/test"]
 fn what_an_app_of_the_first_release_saved_comes_along() {
     let sandbox = Sandbox::new();
-    let run = |app: &PathBuf, args: &[&str]| sandbox.run(app, args);
     let old = pack_notes(&sandbox, sandbox.released_rpack(), "Main", "1");
-    run(&old, &["data/mine.note=saved", "settings.note=edited"]);
+    sandbox.run(&old, ["data/mine.note=saved", "settings.note=edited"]);
     sandbox.try_pack(["cache", "clean"]).ok();
     assert_eq!(files_in(&sandbox.path("home/.cache")).iter().filter(|file| file.contains("/jre/")).count(), 0);
 
     let new = pack_notes(&sandbox, sandbox.rpack(), "Main", "2");
-    assert_eq!(run(&new, &[]), "data/mine.note=saved default.note=2 settings.note=edited\n");
-    assert_eq!(run(&new, &["-data/mine.note"]), run(&new, &[]));
+    assert_eq!(notes(&sandbox, &new), "data/mine.note=saved default.note=2 settings.note=edited\n");
+    assert_eq!(sandbox.run(&new, ["-data/mine.note"]), notes(&sandbox, &new));
 }
 
 #[test]

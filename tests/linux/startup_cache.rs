@@ -165,8 +165,8 @@ fn archives_of_removed_apps_go_and_the_cache_can_be_emptied() {
     fs::rename(app.sandbox.path("dist"), app.sandbox.path("moved")).unwrap();
     app.launcher = app.sandbox.path("moved/probe/probe");
     app.assert_warms("");
-    assert!(app.class_archives().len() == 1);
-    assert!(app.class_archives() != first);
+    assert_eq!(app.class_archives().len(), 1);
+    assert_ne!(app.class_archives(), first);
 
     app.wait_for_builders();
     assert_eq!(Path::new(app.sandbox.try_pack(["cache", "dir"]).ok().trim()), app.sandbox.path("home/.cache/rpack"));

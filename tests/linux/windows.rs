@@ -254,7 +254,7 @@ fn a_signed_single_file_verifies_and_runs() {
     let options = [sandbox.hello(), "--format", "dir,single,msi", "--sign-command", signer];
     let [folder, single, msi] = pack_for_windows(&sandbox, options).try_into().unwrap();
     for file in [&folder.launcher, &single.path, &msi.path] {
-        sandbox.command("osslsigncode").args(["verify", "-CAfile", "cert.pem", "-in"]).arg(file).run().ok();
+        sandbox.run("osslsigncode", args!["verify", "-CAfile", "cert.pem", "-in", file]);
     }
     let windowed = pack_for_windows(&sandbox, ["hello.jar", "--format", "single", "--gui", "-o", "windowed"]);
     for app in [&single, &windowed[0]] {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::support::wine::{pack_for_windows, windows_jdk};
-use crate::support::{Runnable, Sandbox, args, set_date};
+use crate::support::{Sandbox, args, set_date};
 
 type Row = BTreeMap<String, String>;
 
@@ -13,7 +13,7 @@ type Row = BTreeMap<String, String>;
 fn table(sandbox: &Sandbox, msi: &Path, name: &str) -> Vec<Row> {
     // The lines before the rows have the columns' names, their types, and the keys.
     const HEADING_LINES: usize = 3;
-    let text = sandbox.command("msiinfo").arg("export").arg(msi).arg(name).run().ok();
+    let text = sandbox.run("msiinfo", args!["export", msi, name]);
     let cells = |line: &str| line.split('\t').map(String::from).collect::<Vec<_>>();
     let columns = cells(text.lines().next().unwrap());
     text.lines().skip(HEADING_LINES).map(|line| columns.iter().cloned().zip(cells(line)).collect()).collect()
@@ -80,7 +80,7 @@ fn the_tables_have_the_start_folder_the_given_version_and_the_files_dates() {
     for disk in table(&sandbox, msi, "Media") {
         let stream = disk["Cabinet"].strip_prefix('#').unwrap();
         let cabinet = sandbox.command("msiinfo").args(args!["extract", msi, stream]).output().unwrap();
-        listing += &sandbox.command("cabextract").arg("--list").arg(sandbox.write("cab", cabinet.stdout)).run().ok();
+        listing += &sandbox.run("cabextract", args!["--list", sandbox.write("cab", cabinet.stdout)]);
     }
     assert!(listing.contains(&format!("14.11.2023 22:13:20 | {page_key}\n")), "{listing}");
     assert_eq!(listing.matches("01.02.1980 00:00:00").count(), files.len() - 1);

@@ -68,7 +68,7 @@ fn what_the_first_release_made_is_replaced_though_it_was_signed() {
         && for file in dist/*.exe dist/*.msi; do \
             osslsigncode sign -certs cert.pem -key key.pem -in $file -out signed && mv signed $file || exit; \
         done && \"$0\" sign dist/*-macos-arm64";
-    sandbox.command("sh").args(["-c", sign]).arg(toolbox("rcodesign/bin/rcodesign")).run().ok();
+    sandbox.run("sh", args!["-c", sign, toolbox("rcodesign/bin/rcodesign")]);
     let before = sandbox.names_in("dist");
     sandbox.rpack().args(&options).run().ok();
     assert_eq!(sandbox.names_in("dist"), before);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::support::{Runnable, Sandbox};
+use crate::support::{Runnable, Sandbox, args};
 
 const ASSOCIATIONS: [&str; 10] = [
     "txt:text/plain:Mine",
@@ -26,7 +26,7 @@ fn install_with_associations(sandbox: &Sandbox) -> PathBuf {
         rpack.args(["--file-association", association]);
     }
     let deb = sandbox.outputs_of(&mut rpack).remove(0).path;
-    sandbox.command("dpkg-deb").arg("-x").arg(deb).arg("root").run().ok();
+    sandbox.run("dpkg-deb", args!["-x", deb, "root"]);
     let share = sandbox.path("root/usr/share");
     // gio passes over an entry whose program is missing.
     let entry = share.join("applications/hello.desktop");

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::contents::App;
 use super::module_names::MainModule;
+use super::scan::Scan;
 use crate::error::fail;
 use crate::request::Launcher;
 
@@ -27,8 +28,7 @@ impl App {
         let Some(code) = self.on_module_path().iter().find(|code| code.module_name().as_deref() == Some(module)) else {
             fail!("the module {module} is not on the module path"; "add its jar with --module-path");
         };
-        let in_descriptor = code.scan.module.as_ref().and_then(|descriptor| descriptor.main_class.clone());
-        let Some(class) = in_descriptor.or_else(|| code.scan.manifest.get(MAIN_CLASS_ATTRIBUTE)) else {
+        let Some(class) = declared_by_module(&code.scan) else {
             fail!("the module {module} has no main class"; "name it: --module {module}/com.example.Main");
         };
         Ok(class)
@@ -49,7 +49,32 @@ impl App {
     }
 }
 
+/// Returns the main class in a module's descriptor, or else the one in its manifest.
+fn declared_by_module(scan: &Scan) -> Option<String> {
+    if let Some(descriptor) = &scan.module
+        && let Some(class) = &descriptor.main_class
+    {
+        return Some(class.clone());
+    }
+    Some(with_dots(&scan.manifest.get(MAIN_CLASS_ATTRIBUTE)?))
+}
+
 /// Java also takes a main class that is written with slashes.
 fn with_dots(class: &str) -> String {
     class.trim().replace('/', ".")
+}
+
+#[cfg(test)]
+mod tests {
+    use rpack_java_files::manifest::Manifest;
+
+    use super::*;
+    use crate::app::scan::Findings;
+
+    #[test]
+    fn an_automatic_module_may_write_its_main_class_with_slashes() {
+        let manifest = Manifest::parse(b"Main-Class: com/example/Main\n");
+        let scan = Scan { manifest, module: None, is_signed: false, findings: Findings::default() };
+        assert_eq!(declared_by_module(&scan).as_deref(), Some("com.example.Main"));
+    }
 }

@@ -1,6 +1,7 @@
 //! The `rpack` command. `docs/architecture.md` is the map of this crate.
 //!
 //! Nothing here is a stable API. The public modules are so for rpack's own tests and fuzzers.
+#![deny(unsafe_code)]
 
 mod analysis;
 pub mod app;
@@ -8,6 +9,7 @@ mod cache;
 mod cli;
 mod error;
 mod formats;
+#[allow(unsafe_code, reason = "it maps files into memory")]
 mod host;
 mod http;
 mod jar;

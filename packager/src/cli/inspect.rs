@@ -21,7 +21,7 @@ pub struct Inspection {
     java: String,
     jdk: String,
     files: Vec<ShippedFile>,
-    /// As `entry in jar`.
+    /// Each is written as `entry in jar`.
     native_libraries: Vec<String>,
     modules: Vec<ChosenModule>,
 }
@@ -35,7 +35,7 @@ struct ShippedFile {
 #[derive(Serialize)]
 struct ChosenModule {
     name: String,
-    /// Its classes before compression, and its files.
+    /// This counts its classes before compression, and its files.
     bytes: u64,
     reason: String,
 }
@@ -43,22 +43,10 @@ struct ChosenModule {
 impl Inspection {
     pub fn of(analysis: &Analysis) -> Result<Self> {
         let Analysis { about, app, jdk, .. } = analysis;
-        let runtime = JdkFiles::of(jdk, &analysis.modules)?;
-        let mut file_bytes: BTreeMap<&str, u64> = BTreeMap::new();
-        for file in runtime.owned.values() {
-            if let Some(module) = file.module_in(&analysis.modules) {
-                *file_bytes.entry(module).or_default() += file.content.size();
-            }
+        let mut files = Vec::new();
+        for (path, file) in &app.files.files {
+            files.push(ShippedFile { path: path.clone(), bytes: file.content.size() });
         }
-        let chosen = |(name, reason): (&String, &String)| {
-            let module = &jdk.modules[name];
-            let resources: u64 = module.resources.iter().map(|resource| resource.size() as u64).sum();
-            ChosenModule {
-                name: name.clone(),
-                bytes: resources + module.files.size() + file_bytes.get(name.as_str()).unwrap_or(&0),
-                reason: reason.clone(),
-            }
-        };
         Ok(Self {
             name: about.name.clone(),
             version: about.version.clone(),
@@ -67,25 +55,37 @@ impl Inspection {
             target: jdk.java_home.target,
             java: jdk.java_home.version.to_string(),
             jdk: jdk.java_home.path.display().to_string(),
-            files: app
-                .files
-                .files
-                .iter()
-                .map(|(path, file)| ShippedFile { path: path.clone(), bytes: file.content.size() })
-                .collect(),
+            files,
             native_libraries: app.findings.native_libraries.iter().map(ToString::to_string).collect(),
-            modules: analysis.modules.iter().map(chosen).collect(),
+            modules: chosen_modules(analysis)?,
         })
     }
 }
 
+fn chosen_modules(analysis: &Analysis) -> Result<Vec<ChosenModule>> {
+    let Analysis { jdk, modules, .. } = analysis;
+    let jdk_files = JdkFiles::of(jdk, modules)?;
+    let mut file_bytes: BTreeMap<&str, u64> = BTreeMap::new();
+    for file in jdk_files.owned.values() {
+        if let Some(module) = file.module_in(modules) {
+            *file_bytes.entry(module).or_default() += file.content.size();
+        }
+    }
+
+    let mut chosen = Vec::new();
+    for (name, reason) in modules {
+        let module = &jdk.modules[name];
+        let resource_bytes: u64 = module.resources.iter().map(|resource| resource.size() as u64).sum();
+        let bytes = resource_bytes + module.files.size() + file_bytes.get(name.as_str()).unwrap_or(&0);
+        chosen.push(ChosenModule { name: name.clone(), bytes, reason: reason.clone() });
+    }
+    Ok(chosen)
+}
+
 impl fmt::Display for Inspection {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            out,
-            "{} {} ({}) for {}, on Java {}",
-            self.name, self.version, self.identifier, self.target, self.java
-        )?;
+        let Self { name, version, identifier, target, java, .. } = self;
+        writeln!(out, "{name} {version} ({identifier}) for {target}, on Java {java}")?;
         writeln!(out, "Main class: {}\n\nFiles:", self.main_class)?;
         for file in &self.files {
             writeln!(out, "  {:>9}  {}", ui::megabytes(file.bytes), file.path)?;
@@ -93,11 +93,10 @@ impl fmt::Display for Inspection {
         if !self.native_libraries.is_empty() {
             writeln!(out, "\nNative libraries in jars:\n  {}", self.native_libraries.join("\n  "))?;
         }
-        writeln!(
-            out,
-            "\nModules:{}",
-            if self.modules.is_empty() { " none, as Java 8's runtime ships whole" } else { "" }
-        )?;
+        if self.modules.is_empty() {
+            return writeln!(out, "\nModules: none, as Java 8's runtime ships whole");
+        }
+        writeln!(out, "\nModules:")?;
         let width = self.modules.iter().map(|module| module.name.len()).max().unwrap_or(0);
         for module in &self.modules {
             writeln!(out, "  {:>9}  {:width$}  {}", ui::megabytes(module.bytes), module.name, module.reason)?;

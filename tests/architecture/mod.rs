@@ -13,6 +13,8 @@ const PACKAGER_ORDER: &str = "
     error ui host target template sha256 tree names versions wildcards cache jar http
     jdk request app modules analysis link layout sign train formats output job pack cli";
 
+const LAUNCHER_ORDER: &str = "os support plan jvm startup_cache extras launch";
+
 fn sources_of(crate_folder: &str) -> Sources {
     Sources::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(crate_folder))
 }
@@ -53,6 +55,12 @@ fn no_files_import_each_other_in_a_circle() {
 #[test]
 fn each_step_of_the_packager_imports_only_earlier_ones() {
     let faults = imports_against(PACKAGER_ORDER, &sources_of("packager"));
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn each_layer_of_the_launcher_imports_only_lower_ones() {
+    let faults = imports_against(LAUNCHER_ORDER, &sources_of("stub"));
     assert!(faults.is_empty(), "{faults:#?}");
 }
 

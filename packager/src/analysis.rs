@@ -102,7 +102,7 @@ impl Analysis {
         for launcher in &launch.launchers {
             entry_points.push(app.entry_point(launcher, jdk.feature(), jdk.has_javafx())?);
         }
-        if jdk.feature() == 8 && uses_module_path(&app) {
+        if !jdk.has_modules() && uses_module_path(&app) {
             fail!("Java 8 has no modules, so it cannot use the module path"; "pack with --jdk 11 or later");
         }
         let modules = modules::select(&request.modules, launch, &app, &jdk, &entry_points)?;

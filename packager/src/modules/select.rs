@@ -30,7 +30,7 @@ pub fn select(
     jdk: &Jdk,
     entry_points: &[EntryPoint],
 ) -> Result<Selection> {
-    if jdk.feature() == 8 {
+    if !jdk.has_modules() {
         return Ok(Selection::new());
     }
     let mentions = app.findings.mentions_for(jdk.feature());

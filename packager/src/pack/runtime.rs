@@ -24,7 +24,7 @@ impl<'a> LinkedRuntime<'a> {
         let Analysis { jdk, modules, .. } = analysis;
         let languages = &request.runtime.languages;
         let link_files = || link::runtime(jdk, modules, &request.runtime, &request.launch.main().vm_options);
-        if jdk.feature() == 8 {
+        if !jdk.has_modules() {
             let without_jimage = link_files()?;
             if !languages.is_empty() {
                 ui::warn("Java 8's runtime ships whole, so --locales has no effect");

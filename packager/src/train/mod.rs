@@ -67,7 +67,8 @@ impl<'a> Training<'a> {
                 Ok(Self { layout, settings, archive_options, scratch })
             }
             _ => fail!("--train cannot make an archive for this app";
-                       "it needs Java {FIRST_JAVA} or later, and no agent or class-sharing option among the JVM options"),
+                       "it needs Java {FIRST_JAVA} or later, \
+                        and no agent or class-sharing option among the JVM options"),
         }
     }
 

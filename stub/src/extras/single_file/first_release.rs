@@ -8,18 +8,18 @@ use std::path::Path;
 use rpack_contract::cache::folders;
 use rpack_contract::cache::single_v1::Unpacked;
 
+use super::install::Install;
 use super::merge::{self, SetAside, Transfer};
-use super::place::Place;
 use crate::os;
 
-pub fn import(identifier: &str, place: &mut Place, set_aside: &SetAside) -> io::Result<()> {
+pub fn import(identifier: &str, install: &mut Install, set_aside: &SetAside) -> io::Result<()> {
     if let Some(cache) = folders::location() {
-        import_from(&cache, identifier, place, set_aside)?;
+        import_from(&cache, identifier, install, set_aside)?;
     }
-    import_from(&os::user_temp_dir(), identifier, place, set_aside)
+    import_from(&os::user_temp_dir(), identifier, install, set_aside)
 }
 
-fn import_from(parent: &Path, identifier: &str, place: &mut Place, set_aside: &SetAside) -> io::Result<()> {
+fn import_from(parent: &Path, identifier: &str, install: &mut Install, set_aside: &SetAside) -> io::Result<()> {
     let app_folder = parent.join(folders::SINGLE_V1).join(identifier);
     // Another user may have made a folder of this name among the temporary files.
     if !app_folder.exists() || os::make_private_dir(&app_folder).is_err() {
@@ -28,15 +28,15 @@ fn import_from(parent: &Path, identifier: &str, place: &mut Place, set_aside: &S
     for version in Unpacked::all_in(&app_folder) {
         let name = version.folder.to_string_lossy().into_owned();
         // An import removes the settings, so they show that the old version has run since.
-        if place.has_imported(&name) && !version.has_settings() {
+        if install.has_imported(&name) && !version.has_settings() {
             continue;
         }
         if version.is_in_use() {
-            merge::take_users_files(&version.shipped, &place.shipped(), Transfer::Share, set_aside)?;
+            merge::take_users_files(&version.shipped, &install.shipped(), Transfer::Share, set_aside)?;
             continue;
         }
-        merge::take_users_files(&version.shipped, &place.shipped(), Transfer::Copy, set_aside)?;
-        place.note_import(&name);
+        merge::take_users_files(&version.shipped, &install.shipped(), Transfer::Copy, set_aside)?;
+        install.note_import(&name);
         let _ = version.remove_all_but_data();
     }
     Ok(())

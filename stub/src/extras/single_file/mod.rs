@@ -4,8 +4,8 @@
 //! replaces only the files that it put there and that nobody has changed.
 
 mod first_release;
+mod install;
 mod merge;
-mod place;
 mod unpack;
 
 use std::fs::File;
@@ -20,14 +20,14 @@ use crate::os;
 use crate::support::failure::Failure;
 use crate::support::trace::trace;
 use crate::support::{dirs, handoff};
+use install::Install;
 use merge::{SetAside, Transfer};
-use place::Place;
 use unpack::Payload;
 
 /// An app that is ready to run.
 struct Prepared {
     launcher: PathBuf,
-    /// The app's place counts as in use while this file is open.
+    /// The app's install counts as in use while this file is open.
     in_use: File,
 }
 
@@ -52,7 +52,7 @@ fn unpack_and_run(payload: &Payload<'_>, folder: &Path) -> io::Result<i32> {
     os::run_in_place(&app.launcher, handoff::to_unpacked_launcher(payload.executable), Some(&app.in_use))
 }
 
-/// `folder` holds the places of all apps with this identifier.
+/// `folder` holds the installs of all apps with this identifier.
 fn prepare(payload: &Payload<'_>, folder: &Path) -> io::Result<Prepared> {
     let index = &payload.index;
     // Launches take turns here, so nothing below can meet another launch's half-done work.
@@ -60,36 +60,36 @@ fn prepare(payload: &Payload<'_>, folder: &Path) -> io::Result<Prepared> {
     lock_file.lock()?;
     let set_aside = SetAside::new(folder);
 
-    let mut others = Place::all_of_app(folder, index, payload.executable)?;
-    let mut place = match best_place(&others, index) {
+    let mut others = Install::all_of_app(folder, index, payload.executable)?;
+    let mut install = match best_install(&others, index) {
         Some(position) => others.remove(position),
-        None => Place::create(folder)?,
+        None => Install::create(folder)?,
     };
-    let is_new_here = !place.holds(index);
+    let is_new_here = !install.holds(index);
     if is_new_here {
-        trace!("unpacking into {}", place.folder.display());
-        place.install(payload, &set_aside)?;
+        trace!("unpacking into {}", install.folder.display());
+        install.put_version(payload, &set_aside)?;
     } else {
-        payload.repair(&place.root(), &place.draft_prefix(), &set_aside)?;
+        payload.repair(&install.root(), &install.draft_prefix(), &set_aside)?;
     }
 
     for other in others {
-        place.inherit_history(&other);
+        install.inherit_history(&other);
         if !other.is_in_use() {
-            merge::take_users_files(&other.shipped(), &place.shipped(), Transfer::Move, &set_aside)?;
+            merge::take_users_files(&other.shipped(), &install.shipped(), Transfer::Move, &set_aside)?;
             other.remove()?;
         } else if is_new_here {
-            merge::take_users_files(&other.shipped(), &place.shipped(), Transfer::Share, &set_aside)?;
+            merge::take_users_files(&other.shipped(), &install.shipped(), Transfer::Share, &set_aside)?;
         }
     }
-    first_release::import(&index.identifier, &mut place, &set_aside)?;
-    place.note_launch(index, payload.executable)?;
-    Ok(Prepared { launcher: resolve(&place.root(), &index.launcher), in_use: place.mark_in_use()? })
+    first_release::import(&index.identifier, &mut install, &set_aside)?;
+    install.note_launch(index, payload.executable)?;
+    Ok(Prepared { launcher: resolve(&install.root(), &index.launcher), in_use: install.mark_in_use()? })
 }
 
-/// A place where this version is running is best. Next comes the first idle one, so that the app's
+/// An install where this version is running is best. Next comes the first idle one, so that the app's
 /// home stays the same wherever it can.
-fn best_place(places: &[Place], index: &Index) -> Option<usize> {
-    let running_this_version = places.iter().position(|place| place.holds(index) && place.is_in_use());
-    running_this_version.or_else(|| places.iter().position(|place| !place.is_in_use()))
+fn best_install(installs: &[Install], index: &Index) -> Option<usize> {
+    let running_this_version = installs.iter().position(|install| install.holds(index) && install.is_in_use());
+    running_this_version.or_else(|| installs.iter().position(|install| !install.is_in_use()))
 }

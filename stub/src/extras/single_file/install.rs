@@ -1,6 +1,6 @@
-//! A *place* is a numbered folder that holds one version of a single-file app, and the app's own data.
+//! An *install* is a numbered folder that holds one version of a single-file app, and the app's own data.
 //!
-//! An app has one place. It gets a second only if a new version starts while an older one runs, and
+//! An app has one install. It gets a second only if a new version starts while an older one runs, and
 //! the two are merged once either is idle. Beside the folder `1` lie `1.state`, `1.index` (the list
 //! of the files that were unpacked) and `1.in-use`.
 
@@ -20,7 +20,7 @@ use super::unpack::Payload;
 const STATE_EXTENSION: &str = "state";
 const INDEX_EXTENSION: &str = "index";
 
-pub struct Place {
+pub struct Install {
     pub folder: PathBuf,
     state: State,
     /// The state as its file has it, which spares a launch from writing the same again.
@@ -31,9 +31,9 @@ pub struct Place {
 struct State {
     /// The key of the version that is unpacked whole. It is empty while the version changes.
     key: String,
-    /// The name of the app's folder in the place.
+    /// The name of the app's folder in the install.
     root: String,
-    /// The main classes of the versions that have used the place. See [`Index::main_class`].
+    /// The main classes of the versions that have used the install. See [`Index::main_class`].
     main_classes: Vec<String>,
     /// The file that was started last.
     executable: String,
@@ -41,8 +41,8 @@ struct State {
     imported: Vec<String>,
 }
 
-impl Place {
-    /// The places of this app among those of its identifier, in the order of their numbers.
+impl Install {
+    /// The installs of this app among those of its identifier, in the order of their numbers.
     pub fn all_of_app(folder: &Path, index: &Index, executable: &Path) -> io::Result<Vec<Self>> {
         let mut numbers = Vec::new();
         for entry in fs::read_dir(folder)? {
@@ -51,9 +51,10 @@ impl Place {
             }
         }
         numbers.sort_unstable();
-        let mut places: Vec<Self> = numbers.iter().map(|number| Self::read(folder.join(number.to_string()))).collect();
-        places.retain(|place| place.belongs_to(index, executable));
-        Ok(places)
+        let mut installs: Vec<Self> =
+            numbers.iter().map(|number| Self::read(folder.join(number.to_string()))).collect();
+        installs.retain(|install| install.belongs_to(index, executable));
+        Ok(installs)
     }
 
     pub fn create(folder: &Path) -> io::Result<Self> {
@@ -112,15 +113,15 @@ impl Place {
         lock::is_held(&self.folder.with_extension(IN_USE_EXTENSION))
     }
 
-    /// The place counts as in use while the returned file is open.
+    /// The install counts as in use while the returned file is open.
     pub fn mark_in_use(&self) -> io::Result<File> {
         let file = lock::open(&self.folder.with_extension(IN_USE_EXTENSION))?;
         file.lock_shared()?;
         Ok(file)
     }
 
-    /// Puts another version in an idle place. If this is cut short, the next launch just does it again.
-    pub fn install(&mut self, payload: &Payload<'_>, set_aside: &SetAside) -> io::Result<()> {
+    /// Puts another version in an idle install. If this is cut short, the next launch just does it again.
+    pub fn put_version(&mut self, payload: &Payload<'_>, set_aside: &SetAside) -> io::Result<()> {
         let index = &payload.index;
         self.state.key.clear();
         self.note_launch(index, payload.executable)?;
@@ -140,7 +141,7 @@ impl Place {
         self.save_state()
     }
 
-    /// Remembers all that `other` does, which is being merged into this place.
+    /// Remembers all that `other` does, which is being merged into this install.
     pub fn inherit_history(&mut self, other: &Self) {
         for class in &other.state.main_classes {
             add_once(&mut self.state.main_classes, class);
@@ -187,7 +188,7 @@ impl Place {
         retry::while_held(|| fs::rename(&draft, self.folder.with_extension(extension)))
     }
 
-    /// The place must be idle, and its user's files must have been moved out.
+    /// The install must be idle, and its user's files must have been moved out.
     pub fn remove(self) -> io::Result<()> {
         retry::while_held(|| fs::remove_dir_all(&self.folder))?;
         for extension in [STATE_EXTENSION, INDEX_EXTENSION, IN_USE_EXTENSION] {

@@ -2,5 +2,6 @@
 
 pub mod inventory;
 pub mod layout;
+pub mod script_habits;
 pub mod settings;
 pub mod shipped;

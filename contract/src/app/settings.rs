@@ -1,9 +1,10 @@
 //! What the packager tells a launcher, in the file at [`settings_path`](super::layout::settings_path).
 
 use super::layout::OPTIONS_FILE_EXTENSION;
+use super::script_habits::ScriptHabits;
 use crate::record::Record;
 
-/// This stands for the app's home in packed options, packed arguments and `.vmoptions` files.
+/// This stands for the app's home in packed options, packed arguments, packed variables and `.vmoptions` files.
 pub const APPHOME: &str = "${APPHOME}";
 const FORMAT: u32 = 1;
 const HEADER: &str = "# Written by rpack for the launcher. JVM options belong in the .vmoptions file.";
@@ -26,6 +27,9 @@ pub struct Settings {
     pub jvm_options: Vec<String>,
     pub args: Vec<String>,
     pub working_dir: Option<String>,
+    /// Each is `KEY=VALUE`, a variable that the app and its children get.
+    pub env: Vec<String>,
+    pub script_habits: ScriptHabits,
     /// The app ships native libraries beside its jars.
     pub native_libraries: bool,
     /// The app draws, or has native code of its own, which may expect Windows to find `jawt.dll`.
@@ -59,6 +63,8 @@ pub enum Entry {
     },
     /// The class is a JavaFX application with JavaFX on its class path, which the JDK refuses to start.
     JavaFx(String),
+    /// The app's own start script, at this path, runs with the runtime as its Java.
+    Script(String),
 }
 
 /// Attributes of the main jar's manifest that the launcher applies itself: the splash
@@ -101,10 +107,12 @@ impl Settings {
             .put_all("module-path", &self.module_path)
             .put_all("code", &self.code);
         self.manifest.write(&mut record);
+        self.script_habits.write(&mut record);
         record
             .put_all("jvm-option", &self.jvm_options)
             .put_all("arg", &self.args)
             .put_all("working-dir", &self.working_dir)
+            .put_all("env", &self.env)
             .put("native-libraries", self.native_libraries)
             .put("needs-jawt", self.needs_jawt)
             .put("allow-jvm-args", self.allow_jvm_args)
@@ -137,6 +145,8 @@ impl Settings {
             jvm_options: record.all("jvm-option"),
             args: record.all("arg"),
             working_dir: record.optional("working-dir"),
+            env: record.all("env"),
+            script_habits: ScriptHabits::read(&record),
             native_libraries: record.required("native-libraries")?,
             needs_jawt: record.optional("needs-jawt").unwrap_or(false),
             allow_jvm_args: record.required("allow-jvm-args")?,
@@ -169,6 +179,7 @@ impl Entry {
                 record.put("main-class", class).put("main-method", method).put("main-takes-args", takes_args)
             }
             Self::JavaFx(class) => record.put("javafx-class", class),
+            Self::Script(path) => record.put("script", path),
         };
     }
 
@@ -182,6 +193,9 @@ impl Entry {
         }
         if let Some(class) = record.optional("javafx-class") {
             return Ok(Self::JavaFx(class));
+        }
+        if let Some(path) = record.optional("script") {
+            return Ok(Self::Script(path));
         }
         Ok(Self::Jar)
     }
@@ -241,6 +255,7 @@ mod tests {
             ".*".prop_map(Entry::Class),
             ".*".prop_map(Entry::Module),
             ".*".prop_map(Entry::JavaFx),
+            ".*".prop_map(Entry::Script),
             (".*", ".*").prop_map(|(class, method)| Entry::Method { class, method, takes_args: true }),
         ]
     }
@@ -256,7 +271,8 @@ mod tests {
             entry in entry(),
         ) {
             let trained = Some(Trained { options: args.clone(), ..Trained::default() });
-            let settings = Settings { name, args, working_dir, entry, trained, ..Settings::default() };
+            let env = args.clone();
+            let settings = Settings { name, args, env, working_dir, entry, trained, ..Settings::default() };
             prop_assert_eq!(Settings::parse(&settings.to_text()), Ok(settings));
         }
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use minijinja::context;
 use rpack_contract::app::layout::{LIB_DIR, SPLASH_DIR};
+use rpack_contract::app::script_habits::ScriptHabits;
 use rpack_contract::app::settings::{ManifestEffects, Settings};
 
 use crate::analysis::Analysis;
@@ -45,6 +46,8 @@ pub fn for_launcher(
         jvm_options: jvm_options(analysis, launcher),
         args: launcher.args.clone(),
         working_dir: launch.working_dir.clone(),
+        env: Vec::new(),
+        script_habits: ScriptHabits::default(),
         native_libraries: loose_libraries.iter().any(|path| tree::parent(path) == LIB_DIR),
         needs_jawt: launcher.gui || has_native_code,
         allow_jvm_args: launch.allow_jvm_args,

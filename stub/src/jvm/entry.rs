@@ -57,6 +57,7 @@ fn load_and_call(helper: &Helper<'_>, plan: &Plan, log: Option<&Path>, before_ma
     trace!("calling {app_class_name}");
 
     match &settings.entry {
+        Entry::Script(_) => Err(Thrown),
         Entry::JavaFx(_) => launch_javafx(env, &app_class_name, &args),
         Entry::Method { method, takes_args, .. } => {
             let name = CString::new(method.as_str()).unwrap_or_default();
@@ -73,7 +74,7 @@ fn app_class_name(helper: &Helper<'_>, entry: &Entry, main_class: &Local<'_, Cla
     let name_of = |class: &Local<'_, Class>| env.string_value(&env.call::<JavaString>(class, c"getName", &[])?);
     match entry {
         Entry::Method { .. } | Entry::JavaFx(_) => name_of(main_class),
-        Entry::Jar | Entry::Class(_) | Entry::Module(_) => name_of(&helper.application_class()?),
+        Entry::Jar | Entry::Class(_) | Entry::Module(_) | Entry::Script(_) => name_of(&helper.application_class()?),
     }
 }
 

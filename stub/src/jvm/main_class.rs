@@ -21,7 +21,7 @@ pub fn load<'env>(helper: &Helper<'env>, plan: &Plan) -> Outcome<Local<'env, Cla
     }
     match entry {
         Entry::Jar => helper.load_main_class(LaunchMode::Jar, &main_jar(helper, plan)?),
-        Entry::Class(class) => helper.load_main_class(LaunchMode::Class, &env.string(class)?),
+        Entry::Class(class) | Entry::Script(class) => helper.load_main_class(LaunchMode::Class, &env.string(class)?),
         Entry::Module(module) => helper.load_main_class(LaunchMode::Module, &env.string(module)?),
         Entry::Method { class, .. } | Entry::JavaFx(class) => system::load_app_class(env, class),
     }

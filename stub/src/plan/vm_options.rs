@@ -72,9 +72,11 @@ fn library_path(plan: &Plan) -> Vec<u8> {
 fn command_line(plan: &Plan) -> Vec<u8> {
     let started = match &plan.app.settings.entry {
         Entry::Jar => plan.main_jar().map(os::bytes).unwrap_or_default(),
-        Entry::Class(name) | Entry::Module(name) | Entry::JavaFx(name) | Entry::Method { class: name, .. } => {
-            name.clone().into_bytes()
-        }
+        Entry::Script(name)
+        | Entry::Class(name)
+        | Entry::Module(name)
+        | Entry::JavaFx(name)
+        | Entry::Method { class: name, .. } => name.clone().into_bytes(),
     };
     let mut words = vec![started];
     words.extend(plan.args.iter().map(|arg| os::bytes(&arg.text)));

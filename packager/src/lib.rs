@@ -19,6 +19,7 @@ mod layout;
 mod link;
 pub mod modules;
 mod names;
+mod native;
 mod output;
 mod pack;
 pub mod request;

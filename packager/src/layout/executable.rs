@@ -7,7 +7,7 @@ use rpack_contract::executable::stamp::Stamp;
 use super::laid_out::Layout;
 use super::windows_resources::{self, Kind};
 use crate::error::Hint;
-use crate::link::elf::Elf;
+use crate::native::elf::Elf;
 use crate::target::{Arch, Libc, Os, Target};
 use crate::tree::Tree;
 

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::elf::{Elf, GlibcVersion};
 use super::provenance::{self, CarriedLibrary};
 use crate::jdk::java_home::JavaHome;
+use crate::native::elf::{Elf, GlibcVersion};
 use crate::target::Target;
 use crate::tree::{self, Content, Tree};
 use crate::ui;

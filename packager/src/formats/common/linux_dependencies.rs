@@ -1,7 +1,7 @@
 //! The system libraries that a Linux package depends on, and how much the app needs each.
 
 use crate::layout::Layout;
-use crate::link::elf::GlibcVersion;
+use crate::native::elf::GlibcVersion;
 
 /// What a library is needed for.
 #[derive(Clone, Copy, PartialEq)]

@@ -12,9 +12,9 @@ use crate::error::fail;
 
 use crate::formats::common::linux_dependencies;
 use crate::layout::Layout;
-use crate::link::elf::Elf;
 use crate::link::linux_libraries;
 use crate::link::provenance::{self, CarriedLibrary};
+use crate::native::elf::Elf;
 use crate::target::Target;
 use crate::tree::{self, Content, Tree};
 

@@ -12,7 +12,7 @@ use rpack_contract::executable::stamp::Stamp;
 use super::common::mark::ExistingFile;
 use super::descriptor::{FileFormat, Format, Input, Product, file_stem};
 use crate::layout::{Layout, executable};
-use crate::link::elf::Elf;
+use crate::native::elf::Elf;
 use crate::sign::{command, macho};
 use crate::target::Os;
 use crate::tree::Content;

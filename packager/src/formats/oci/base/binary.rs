@@ -6,7 +6,7 @@ use object::LittleEndian;
 use object::elf::{FileHeader64, VER_FLG_WEAK};
 use object::read::elf::{FileHeader, SectionTable};
 
-use crate::link::elf::Elf;
+use crate::native::elf::Elf;
 use crate::target::Arch;
 
 const ENDIAN: LittleEndian = LittleEndian;

@@ -1,0 +1,3 @@
+//! Reads native libraries.
+
+pub mod elf;

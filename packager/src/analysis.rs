@@ -15,8 +15,9 @@ use crate::jdk::choose::{self, Need};
 use crate::jdk::java_home::JavaHome;
 use crate::jdk::named::NamedJdks;
 use crate::modules::{self, Selection};
+use crate::native::NativeCode;
 use crate::request::Request;
-use crate::target::{Os, Target};
+use crate::target::Target;
 use crate::{tree, ui};
 
 const FIRST_JAVA_WITH_MODULES: u32 = 11;
@@ -38,6 +39,7 @@ pub struct Analysis {
     /// There is one for each launcher, in the same order.
     pub entry_points: Vec<EntryPoint>,
     pub modules: Selection,
+    pub native: NativeCode,
 }
 
 /// Returns an analysis for each request. `is_output` tells rpack's own output, which an included folder may hold.
@@ -106,42 +108,14 @@ impl Analysis {
             fail!("Java 8 has no modules, so it cannot use the module path"; "pack with --jdk 11 or later");
         }
         let modules = modules::select(&request.modules, launch, &app, &jdk, &entry_points)?;
+        let native = NativeCode::read(&app, &jdk, &launch.launchers, &entry_points)?;
         let about = About::new(&request.about, &app, launch.main())?;
 
-        let analysis = Self { target: request.target, app, about, jdk, entry_points, modules };
-        analysis.check_javafx()?;
+        let analysis = Self { target: request.target, app, about, jdk, entry_points, modules, native };
         if !launch.launchers.iter().any(|launcher| launcher.gui) && analysis.opens_windows() {
             ui::hint("this app opens windows; with --gui it needs no console, and gets a .app or a menu entry");
         }
         Ok(analysis)
-    }
-
-    /// JavaFX's jars differ between platforms only in their native libraries, of which `glass` is always needed.
-    fn check_javafx(&self) -> Result<()> {
-        let starts_javafx = self.entry_points.iter().any(|entry_point| entry_point.is_javafx);
-        if !starts_javafx || self.jdk.has_javafx() || !self.app.carries_javafx() {
-            return Ok(());
-        }
-        let target = self.target;
-        if self.carries_library(target.os(), "glass") {
-            return Ok(());
-        }
-        // With no libraries for any platform, the host may still have its own.
-        if !target.is_host() || Os::ALL.iter().any(|&os| self.carries_library(os, "glass")) {
-            fail!("the app's JavaFX has no native libraries for {target}";
-                  "give that target its own JavaFX, as module-path under [target.{target}] in rpack.toml");
-        }
-        let library = target.os().library("glass");
-        ui::warn(format_args!("the app's JavaFX has no {library}; add JavaFX's native libraries with --include"));
-        Ok(())
-    }
-
-    /// Whether the app has this native library for `os`, in a jar or beside the jars.
-    fn carries_library(&self, os: Os, name: &str) -> bool {
-        let file_name = os.library(name);
-        let in_jars = self.app.findings.native_libraries.iter().map(|entry| &*entry.name);
-        let beside_jars = self.app.files.files.keys().map(String::as_str);
-        in_jars.chain(beside_jars).any(|path| tree::file_name(path) == file_name)
     }
 
     fn opens_windows(&self) -> bool {

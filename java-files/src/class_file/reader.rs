@@ -153,6 +153,12 @@ impl<'a> ClassFile<'a> {
         classes.filter_map(|index| self.name(index)).filter(|name| !name.starts_with('['))
     }
 
+    /// Returns the strings that the class's code and fields have as constants.
+    pub fn string_constants(&self) -> impl Iterator<Item = &'a str> {
+        let strings = self.indexes().filter(|&index| self.tag(index) == Some(tag::STRING));
+        strings.filter_map(|index| self.name(index))
+    }
+
     /// Returns what a field or method constant refers to.
     pub fn member_ref(&self, index: u16) -> Option<MemberRef<'a>> {
         if !matches!(self.tag(index)?, tag::FIELD_REF | tag::METHOD_REF | tag::INTERFACE_METHOD_REF) {

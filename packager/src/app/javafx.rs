@@ -56,7 +56,7 @@ pub fn find_application(app: &App, classes: &Classes<'_>, main_class: &str) -> R
 }
 
 /// Returns `None` for a class of Java or JavaFX, and for one that the app does not have.
-fn read_own_class(classes: &Classes<'_>, name: &str) -> Result<Option<Vec<u8>>> {
+pub fn read_own_class(classes: &Classes<'_>, name: &str) -> Result<Option<Vec<u8>>> {
     if name.starts_with("java/") || name.starts_with("javafx/") {
         return Ok(None);
     }
@@ -86,7 +86,7 @@ fn superclass_of(bytes: &[u8]) -> Option<String> {
 }
 
 /// Returns the classes that a class is linked to, and those that it may load by name.
-fn named_classes(bytes: &[u8]) -> Vec<String> {
+pub fn named_classes(bytes: &[u8]) -> Vec<String> {
     let Some(class) = ClassFile::parse(bytes) else { return Vec::new() };
     let texts = class.texts().filter_map(|text| str::from_utf8(text).ok());
     let for_reflection = texts.filter(|text| is_qualified_name(text));

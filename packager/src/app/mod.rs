@@ -29,6 +29,8 @@ pub mod sources;
 mod spring_boot;
 
 pub use class_path::OutsideFolder;
+pub use classes::Classes;
 pub use contents::App;
 pub use entry_point::EntryPoint;
-pub use javafx::ADD_JAVAFX_HINT;
+pub use javafx::{ADD_JAVAFX_HINT, named_classes, read_own_class};
+pub use spring_boot::start_class;

@@ -27,6 +27,7 @@ pub fn assemble(parts: Parts<'_>) -> Result<Layout<'_>> {
     let Parts { request, launch, analysis, icon, folder, runtime } = parts;
     let mut app_home = analysis.app.files.clone();
     app_home.graft(RUNTIME_DIR, runtime.files)?;
+    analysis.native.connect_libraries(&mut app_home)?;
     app_home.graft("", settings::splash_files(&analysis.app)?)?;
     let mut layout = Layout {
         target: analysis.target,
@@ -39,7 +40,7 @@ pub fn assemble(parts: Parts<'_>) -> Result<Layout<'_>> {
         main_code: analysis.app.main_code().path.clone(),
         launchers: Vec::new(),
         config_files: Default::default(),
-        needs: runtime.needs,
+        needs: runtime.needs.map(|needs| needs.with_app(&analysis.native.needs)),
         signed_files: None,
     };
 

@@ -43,7 +43,7 @@ pub fn for_launcher(
         module_path: app.module_path.clone(),
         code: app.code.iter().map(|code| &code.path).chain(&app.empty_places).cloned().collect(),
         manifest: manifest_effects(analysis),
-        jvm_options: jvm_options(analysis, launcher),
+        jvm_options: jvm_options(analysis, launcher, entry_point),
         args: launcher.args.clone(),
         working_dir: launch.working_dir.clone(),
         env: Vec::new(),
@@ -76,8 +76,8 @@ fn manifest_effects(analysis: &Analysis) -> ManifestEffects {
 }
 
 /// Without a name for the Dock, macOS would show the main class's. The user's own options come later, and win.
-fn jvm_options(analysis: &Analysis, launcher: &Launcher) -> Vec<String> {
-    let mut options = Vec::new();
+fn jvm_options(analysis: &Analysis, launcher: &Launcher, entry_point: &EntryPoint) -> Vec<String> {
+    let mut options = analysis.native.jvm_options(launcher, entry_point);
     if launcher.gui && analysis.target.os() == Os::Macos {
         let title = launcher.name.as_ref().unwrap_or(&analysis.about.name);
         options.push(format!("-Xdock:name={}", one_line(title)));

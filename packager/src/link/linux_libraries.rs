@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::provenance::{self, CarriedLibrary};
 use crate::jdk::java_home::JavaHome;
+use crate::native::LibraryNeeds;
 use crate::native::elf::{Elf, GlibcVersion};
 use crate::target::Target;
 use crate::tree::{self, Content, Tree};
@@ -51,9 +52,18 @@ pub const CARRIED_PREFIX: &str = "jre";
 /// What a Linux app needs of the machine that it runs on.
 #[derive(Debug, Default, Clone)]
 pub struct SystemNeeds {
+    /// What the runtime and the launchers link to.
     pub libraries: BTreeSet<String>,
+    /// What the app's own libraries link to.
+    pub of_app: LibraryNeeds,
     /// The oldest glibc that will do.
     pub glibc: GlibcVersion,
+}
+
+impl SystemNeeds {
+    pub fn with_app(self, of_app: &LibraryNeeds) -> Self {
+        Self { glibc: self.glibc.max(of_app.glibc), of_app: of_app.clone(), ..self }
+    }
 }
 
 /// Adds to the runtime the libraries that it needs and that other machines may lack, with their licences.

@@ -26,6 +26,8 @@ pub struct Elf {
     pub arch: Option<Arch>,
     /// The names of the libraries that the binary links to.
     pub needed: Vec<String>,
+    /// The name by which other binaries link to this one, if it states one.
+    pub own_name: Option<String>,
     /// The folders in which the binary has the loader look for them.
     pub search_path: Vec<String>,
     /// The newest version of glibc that the binary needs.
@@ -70,7 +72,10 @@ impl Elf {
                     elf.needed.push(text.to_owned());
                     elf.name_ranges.push(range);
                 }
-                DT_SONAME => elf.name_ranges.push(range),
+                DT_SONAME => {
+                    elf.own_name = Some(text.to_owned());
+                    elf.name_ranges.push(range);
+                }
                 _ => {
                     elf.search_path = text.split(':').map(str::to_owned).collect();
                     elf.search_path_range = range;

@@ -9,6 +9,7 @@ use crate::analysis::Analysis;
 use crate::app::OutsideFolder;
 use crate::formats::Format;
 use crate::layout::Layout;
+use crate::native::LibraryNeeds;
 use crate::target::Target;
 use crate::ui;
 
@@ -38,6 +39,9 @@ pub struct Output {
     /// The oldest glibc that a Linux app runs on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub glibc: Option<String>,
+    /// What the app's own native libraries need from a Linux system.
+    #[serde(skip_serializing_if = "LibraryNeeds::is_empty")]
+    pub system_libraries: LibraryNeeds,
 }
 
 impl Output {
@@ -52,6 +56,7 @@ impl Output {
             java: analysis.jdk.java_home.version.to_string(),
             modules: analysis.modules.keys().cloned().collect(),
             glibc: layout.needs.as_ref().map(|needs| needs.glibc.to_string()),
+            system_libraries: analysis.native.needs.clone(),
         }
     }
 }
@@ -90,6 +95,9 @@ impl fmt::Display for Report {
             let path = output.launcher.as_ref().unwrap_or(&output.path);
             let size = ui::megabytes(output.bytes);
             writeln!(out, "  {bold}{path}{bold:#}  {size}, {}, Java {}{modules}{glibc}", output.target, output.java)?;
+        }
+        for of_target in self.outputs.chunk_by(|one, next| one.target == next.target) {
+            out.write_str(&of_target[0].system_libraries.summary(of_target[0].target))?;
         }
         for path in &self.extras {
             writeln!(out, "  {path}")?;

@@ -46,3 +46,9 @@ impl<'a> EntryKind<'a> {
 pub fn without_classes_folder(name: &str) -> &str {
     name.strip_prefix(spring_boot::CLASSES_FOLDER).or_else(|| name.strip_prefix("WEB-INF/classes/")).unwrap_or(name)
 }
+
+/// Whether a native library could have this name. On Linux a version may follow, as in `libssl.so.3`.
+pub fn is_library_name(name: &str) -> bool {
+    let without_version = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+    tree::has_extension(name, &NATIVE_EXTENSIONS) || without_version.ends_with(".so")
+}

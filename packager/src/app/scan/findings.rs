@@ -8,11 +8,12 @@ use std::sync::Arc;
 use rpack_java_files::class_file::{ClassFile, module_info};
 use rpack_java_files::jar::{self, VersionedName};
 
-use super::entry_kind::{EntryKind, NATIVE_EXTENSIONS, without_classes_folder};
+use super::entry_kind::{EntryKind, is_library_name, without_classes_folder};
 use super::interests::Interests;
 use super::jar_entry::JarEntry;
 use super::jdk_names::is_jdk_name;
 use super::mentions::Mentions;
+use crate::jar::Jar;
 use crate::tree;
 
 /// The key in [`Findings::mentions`] for what is outside the folders of a multi-release jar.
@@ -37,6 +38,8 @@ pub struct Findings {
     /// The packages that are named like the JDK's, and in which the app has classes of its own.
     own_packages: BTreeSet<String>,
     pub native_libraries: Vec<JarEntry>,
+    /// The jars that hold those stay at hand, so that an inner one need not be unpacked again to read them.
+    pub(crate) jars_with_libraries: Vec<Arc<Jar>>,
     /// Each `pom.properties` is noted as `group:artifact:version`.
     pub maven_artifacts: BTreeSet<String>,
     /// The name of a jar that is signed, if any is.
@@ -55,7 +58,7 @@ impl Findings {
             if is_jdk_name(path.as_bytes()) && !self.has_package_of(path) {
                 self.own_packages.insert(tree::parent(path).to_owned());
             }
-        } else if tree::has_extension(name, &NATIVE_EXTENSIONS) {
+        } else if is_library_name(name) {
             self.native_libraries.push(found_in());
         } else if jar::is_signature(name.as_bytes()) {
             self.signed_jar = Some(jar.clone());
@@ -121,6 +124,7 @@ impl Findings {
         }
         self.own_packages.extend(later.own_packages);
         self.native_libraries.extend(later.native_libraries);
+        self.jars_with_libraries.extend(later.jars_with_libraries);
         self.maven_artifacts.extend(later.maven_artifacts);
         self.signed_jar = self.signed_jar.or(later.signed_jar);
         self

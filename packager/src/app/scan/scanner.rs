@@ -85,7 +85,7 @@ fn scan_folder(folder: &Path, interests: &Interests) -> Result<Scan> {
 }
 
 fn scan_file(path: &Path, interests: &Interests) -> Result<Scan> {
-    let jar = Jar::open(path)?;
+    let jar = Arc::new(Jar::open(path)?);
     if jar.is_zip64_after_a_prefix() {
         fail!("Java cannot open {}: it is a Zip64 file with something in front of it", jar.name;
               "build it with no launch script, or correct its offsets with `zip -A`");
@@ -104,7 +104,7 @@ struct JarScanner<'a> {
 
 impl JarScanner<'_> {
     /// `depth` is the number of jars that this one is inside.
-    fn scan(&self, jar: &Jar, depth: usize) -> Result<Findings> {
+    fn scan(&self, jar: &Arc<Jar>, depth: usize) -> Result<Findings> {
         if depth > MAX_NESTING {
             fail!("{} is nested deeper than the limit of {MAX_NESTING} jars", jar.name;
                   "no real app is built so: check where the jar came from");
@@ -121,11 +121,14 @@ impl JarScanner<'_> {
                 _ => {}
             }
         }
+        if !from_names.native_libraries.is_empty() {
+            from_names.jars_with_libraries.push(jar.clone());
+        }
         self.reserve(jar, to_read.iter().chain(&inner_jars))?;
 
         let from_entries = to_read.par_chunks(ENTRIES_PER_TASK).map(|indexes| self.read_entries(jar, indexes));
         let from_inner_jars = inner_jars.par_iter().map(|&index| match jar.inner(index)? {
-            Some(inner) => self.scan(&inner, depth + 1),
+            Some(inner) => self.scan(&Arc::new(inner), depth + 1),
             None => Ok(Findings::default()),
         });
         Ok(from_names.merged(merge_all(from_entries.chain(from_inner_jars))?))

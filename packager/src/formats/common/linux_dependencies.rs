@@ -1,6 +1,10 @@
 //! The system libraries that a Linux package depends on, and how much the app needs each.
 
+use std::collections::BTreeMap;
+
+use super::debian_packages;
 use crate::layout::Layout;
+use crate::link::linux_libraries::SystemNeeds;
 use crate::native::elf::GlibcVersion;
 
 /// What a library is needed for.
@@ -46,8 +50,8 @@ const KNOWN_LIBRARIES: &[KnownLibrary] = &[
 pub struct Dependency {
     /// The library's file name, such as `libz.so.1`.
     pub library: String,
-    /// The packages that have it, with `|` between a new name and an old one.
-    pub debian_packages: &'static str,
+    /// The packages that have it, with `|` between a new name and an old one. This is `None` if they are unknown.
+    pub debian_packages: Option<&'static str>,
     /// A package only recommends a library that is not required.
     pub is_required: bool,
 }
@@ -55,13 +59,13 @@ pub struct Dependency {
 /// Returns the app's dependencies other than glibc. A console app can do without a display or fonts,
 /// so it does not require those.
 pub fn beside_glibc(layout: &Layout<'_>) -> Vec<Dependency> {
-    let mut libraries = layout.needs.clone().unwrap_or_default().libraries;
+    let SystemNeeds { mut libraries, of_app, .. } = layout.needs.clone().unwrap_or_default();
     if layout.has_desktop() {
         // The JDK loads this one by name, so no binary lists it.
         libraries.insert("libfontconfig.so.1".to_owned());
     }
     let has_windows = layout.launchers.iter().any(|launcher| launcher.gui);
-    let mut dependencies = Vec::new();
+    let mut is_required_by_library = BTreeMap::new();
     for library in libraries {
         let Some(known) = look_up(&library) else { continue };
         let is_required = match known.purpose {
@@ -69,9 +73,30 @@ pub fn beside_glibc(layout: &Layout<'_>) -> Vec<Dependency> {
             Purpose::Graphics => has_windows,
             Purpose::Device => false,
         };
-        dependencies.push(Dependency { library, debian_packages: known.debian_packages, is_required });
+        is_required_by_library.insert(library, is_required);
+    }
+    for library in of_app.optional {
+        is_required_by_library.entry(library).or_insert(false);
+    }
+    for library in of_app.required {
+        is_required_by_library.insert(library, true);
+    }
+
+    let mut dependencies = Vec::new();
+    for (library, is_required) in is_required_by_library {
+        if can_be_provided(&library) {
+            let known = look_up(&library).map(|known| known.debian_packages);
+            let debian_packages = known.or_else(|| debian_packages::with_library(&library));
+            dependencies.push(Dependency { library, debian_packages, is_required });
+        }
     }
     dependencies
+}
+
+/// A binary may link to a path, or to any other text, and no package provides such a thing.
+fn can_be_provided(library: &str) -> bool {
+    library.starts_with("lib")
+        && library.chars().all(|letter| letter.is_ascii_alphanumeric() || "._+-".contains(letter))
 }
 
 /// Returns the oldest version of glibc that the app runs on.

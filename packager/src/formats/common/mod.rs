@@ -1,6 +1,7 @@
 //! What several formats share.
 
 pub mod compression;
+mod debian_packages;
 pub mod gzip;
 pub mod json;
 pub mod linux_dependencies;

@@ -6,7 +6,7 @@ use crate::formats::common::linux_install::{Install, package_name};
 use crate::formats::common::vendor::vendor_or_unknown;
 use crate::layout::Layout;
 use crate::names::one_line;
-use crate::versions;
+use crate::{ui, versions};
 
 pub fn text(layout: &Layout<'_>, install: &Install) -> String {
     let about = layout.about;
@@ -14,12 +14,18 @@ pub fn text(layout: &Layout<'_>, install: &Install) -> String {
     let mut required = vec![glibc.as_str()];
     let mut recommended = Vec::new();
     for dependency in linux_dependencies::beside_glibc(layout) {
-        if dependency.is_required {
-            required.push(dependency.debian_packages);
-        } else {
-            recommended.push(dependency.debian_packages);
+        match dependency.debian_packages {
+            Some(packages) if dependency.is_required => add_once(&mut required, packages),
+            Some(packages) => add_once(&mut recommended, packages),
+            None if dependency.is_required => ui::warn(format_args!(
+                "the deb cannot depend on {}, since rpack knows no package that has it; ship it with --include, or \
+                 tell the app's users to install it",
+                dependency.library
+            )),
+            None => {}
         }
     }
+    recommended.retain(|packages| !required.contains(packages));
     let size_in_kib = install.tree.size().div_ceil(1024);
 
     let fields = [
@@ -41,6 +47,13 @@ pub fn text(layout: &Layout<'_>, install: &Install) -> String {
         }
     }
     text
+}
+
+/// One package may have several of the libraries.
+fn add_once<'a>(list: &mut Vec<&'a str>, packages: &'a str) {
+    if !list.contains(&packages) {
+        list.push(packages);
+    }
 }
 
 /// Each line after the summary begins with a space, and an empty one is written as a dot.

@@ -5,6 +5,7 @@
 pub mod jvm_cfg;
 pub mod parser;
 pub mod paths;
+pub mod script_words;
 pub(crate) mod spelling;
 pub mod split;
 pub mod variables;

@@ -27,6 +27,7 @@ mod read;
 pub mod scan;
 pub mod sources;
 mod spring_boot;
+pub mod start_script;
 
 pub use class_path::OutsideFolder;
 pub use classes::Classes;

@@ -4,6 +4,7 @@
 //! moves around. They are the same but in a macOS bundle. Paths here have `/` between their parts,
 //! and start at the app home unless their comment says otherwise.
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
 /// The app's private Java runtime.
@@ -31,9 +32,14 @@ pub const OPTIONS_FILE_EXTENSION: &str = "vmoptions";
 /// A folder with one of these names, at any depth, holds files that the app's user may edit.
 pub const CONFIG_FOLDER_NAMES: [&str; 3] = ["conf", "config", "etc"];
 
-/// The settings file of the app's launcher with this index. The first launcher's index is 0.
+/// The index of the launcher that stands as `java` in the runtime of an app with a start script.
+pub const JAVA_COMMAND_INDEX: u32 = u32::MAX;
+
+/// The settings file of the app's launcher with this index. The first launcher's index is 0, and the
+/// `java` command shares its file.
 pub fn settings_path(launcher_index: u32) -> String {
-    format!("{PRIVATE_DIR}/launcher-{launcher_index}.cfg")
+    let number = if launcher_index == JAVA_COMMAND_INDEX { 0 } else { launcher_index };
+    format!("{PRIVATE_DIR}/launcher-{number}.cfg")
 }
 
 /// The name of the launcher with a console that lies beside each windowed one on Windows. Neither name has `.exe`.
@@ -69,9 +75,16 @@ pub fn native_path(relative: &str) -> PathBuf {
     resolve(Path::new(""), relative)
 }
 
-/// The `java` command of the runtime in this folder, on the platform that this code runs on.
+/// The name that a command of the JDK has once a launcher stands in its place. Neither name has `.exe`.
+pub fn original_name(command: &str) -> String {
+    format!("{command}-original")
+}
+
+/// The JDK's own `java` in the runtime in this folder, on the platform that this code runs on.
 pub fn java_command(runtime: &Path) -> PathBuf {
-    runtime.join("bin").join(format!("java{}", std::env::consts::EXE_SUFFIX))
+    let in_bin = |name: &str| runtime.join("bin").join(format!("{name}{EXE_SUFFIX}"));
+    let original = in_bin(&original_name("java"));
+    if original.exists() { original } else { in_bin("java") }
 }
 
 #[cfg(test)]

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use rpack_contract::app::layout::RUNTIME_DIR;
+use rpack_contract::app::settings::Entry;
 
 use super::folder::AppFolder;
 use super::icon::Icon;
 use super::laid_out::Layout;
-use super::{bundle, config, desktop, launchers, paths, settings};
+use super::{bundle, config, desktop, java_command, launchers, paths, settings};
 use crate::analysis::Analysis;
 use crate::link::Runtime;
 use crate::request::{LaunchRequest, LayoutRequest};
@@ -45,6 +46,7 @@ pub fn assemble(parts: Parts<'_>) -> Result<Layout<'_>> {
     };
 
     launchers::add(&mut layout, launch, analysis)?;
+    java_command::add(&mut layout)?;
     add_desktop_files(&mut layout)?;
     paths::check(&layout.tree, layout.target)?;
     if layout.folder.is_bundle {
@@ -77,6 +79,9 @@ fn decompose_names(layout: &mut Layout<'_>) {
         let settings = &mut launcher.settings;
         for paths in [&mut settings.class_path, &mut settings.module_path, &mut settings.code] {
             paths.iter_mut().for_each(decompose);
+        }
+        if let Entry::Script(path) = &mut settings.entry {
+            decompose(path);
         }
         if let Some(folder) = &mut settings.working_dir {
             decompose(folder);

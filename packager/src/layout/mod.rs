@@ -8,6 +8,7 @@ pub mod executable;
 mod folder;
 pub mod icon;
 pub mod inventory;
+pub mod java_command;
 mod laid_out;
 mod launchers;
 mod paths;

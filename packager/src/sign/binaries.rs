@@ -5,7 +5,7 @@ use object::pe::IMAGE_DIRECTORY_ENTRY_SECURITY;
 use object::read::pe::PeFile64;
 
 use super::{command, macho};
-use crate::layout::Layout;
+use crate::layout::{Layout, java_command};
 use crate::request::SignRequest;
 use crate::target::Os;
 use crate::tree::{self, Content, File};
@@ -22,7 +22,9 @@ pub fn binaries(layout: &mut Layout<'_>, request: &SignRequest) -> Result<()> {
         return Ok(());
     }
     let launchers = &layout.launchers;
-    let is_launcher = |path: &str| launchers.iter().any(|launcher| launcher.path == path);
+    let java_command = java_command::launcher_path(layout);
+    let is_launcher =
+        |path: &str| java_command.as_deref() == Some(path) || launchers.iter().any(|launcher| launcher.path == path);
     let is_program = |path: &str, file: &File| file.executable || tree::has_extension(path, &["exe"]);
 
     // Libraries come first, then programs, and the launchers last.

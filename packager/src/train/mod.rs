@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use rpack_contract::app::layout::{RUNTIME_DIR, TRAINED_ARCHIVE, settings_path};
-use rpack_contract::app::settings::{Settings, Trained};
+use rpack_contract::app::settings::{Entry, Settings, Trained};
 use rpack_contract::class_archive::class_list::ClassList;
 use rpack_contract::class_archive::dump::{Contents, Dump};
 use rpack_contract::class_archive::recording::{add_recorded, record_into};
@@ -30,6 +30,10 @@ const RUN_LOG: &str = "run.log";
 
 /// `vm_options` are those of the app's own launcher, which is the one that runs.
 pub fn add_archive(layout: &mut Layout<'_>, request: &TrainRequest, vm_options: &[String]) -> Result<()> {
+    if let Entry::Script(script) = &layout.main_launcher().settings.entry {
+        fail!("--train cannot make an archive for an app that starts through the script {script}";
+              "leave out --train: the JVMs that the script starts warm themselves");
+    }
     let target = layout.target;
     if !target.is_host() {
         ui::warn(format_args!("{target} is not trained, since this machine cannot run it; it will warm itself"));

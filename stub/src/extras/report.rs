@@ -22,6 +22,7 @@ const DIALOG_LINES: usize = 25;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub struct Report {
+    is_windowed: bool,
     title: String,
     log: Option<PathBuf>,
 }
@@ -30,14 +31,14 @@ impl Report {
     /// With no `app`, the dialog and the log are named after the launcher's file.
     pub fn new(app: Option<&App>, is_windowed: bool) -> Self {
         if !is_windowed {
-            return Self { title: String::new(), log: None };
+            return Self { is_windowed, title: String::new(), log: None };
         }
         let title = match app {
             Some(app) => app.settings.name.clone(),
             None => own_name().unwrap_or_default(),
         };
         let identifier = app.map_or(&title, |app| &app.settings.identifier);
-        Self { log: create_log(identifier, &title), title }
+        Self { is_windowed, log: create_log(identifier, &title), title }
     }
 
     pub fn log(&self) -> Option<&Path> {
@@ -58,7 +59,8 @@ impl Report {
                 }
                 self.show_log();
             }
-            None => os::show_dialog(&self.title, &text),
+            None if self.is_windowed => os::show_dialog(&self.title, &text),
+            None => {}
         }
         failure.status
     }
@@ -124,7 +126,7 @@ pub fn watch_in_background(task: &Task) -> Option<()> {
     fs::remove_file(mark).ok()?;
     // If the log is empty, somebody has ended the launcher from outside.
     if fs::metadata(&log).ok()?.len() > 0 {
-        Report { title: task.details.optional("title")?, log: Some(log) }.show_log();
+        Report { is_windowed: true, title: task.details.optional("title")?, log: Some(log) }.show_log();
     }
     Some(())
 }

@@ -40,6 +40,9 @@ fn load_and_call(helper: &Helper<'_>, plan: &Plan, log: Option<&Path>, before_ma
         env.ignore_exception(system::set_native_encoding(env, &code_page.charset()));
     }
     show::what_was_asked(helper, plan)?;
+    if !plan.runs_main {
+        return Ok(());
+    }
     if class_path::needs_repair(&plan.class_path) {
         env.ignore_exception(class_path::repair(env, settings.java));
     }
@@ -57,6 +60,7 @@ fn load_and_call(helper: &Helper<'_>, plan: &Plan, log: Option<&Path>, before_ma
     trace!("calling {app_class_name}");
 
     match &settings.entry {
+        // The launcher creates no VM for a script.
         Entry::Script(_) => Err(Thrown),
         Entry::JavaFx(_) => launch_javafx(env, &app_class_name, &args),
         Entry::Method { method, takes_args, .. } => {

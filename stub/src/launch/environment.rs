@@ -13,10 +13,12 @@ use crate::plan::Plan;
 /// caller's environment.
 pub fn while_creating_vm(plan: &Plan) -> EnvChanges {
     let mut changes = Vec::new();
-    if plan.app.settings.ignore_user_options {
-        changes.extend(variables::READ_BY_JVM.map(|name| (name.to_owned(), None)));
+    for name in variables::READ_BY_JVM {
+        if !plan.app.heeds_variable(name) {
+            changes.push((name.to_owned(), None));
+        }
     }
-    if plan.essential_texts().any(|text| !text.is_ascii()) {
+    if plan.essential_texts().iter().any(|text| !text.is_ascii()) {
         changes.extend(os::unicode_locale());
     }
     changes

@@ -83,7 +83,7 @@ fn vm_not_created(plan: &Plan) -> Failure {
         "Could not create the Java Virtual Machine.\nError: A fatal exception has occurred. Program will exit.",
     );
     let users_options = plan.describe_users_options();
-    if !users_options.is_empty() {
+    if !users_options.is_empty() && !plan.app.is_java_command() {
         message += "\nCheck these JVM options:\n  ";
         message += &users_options.join("\n  ");
     }

@@ -2,17 +2,23 @@
 
 mod environment;
 mod main_thread;
+mod original_java;
+mod packed_variables;
 mod query;
+mod script;
 mod twin;
 
 use std::env;
 use std::path::{Path, PathBuf};
 
+use rpack_contract::app::layout::JAVA_COMMAND_INDEX;
+use rpack_contract::app::settings::Entry;
+
 use crate::extras::report::Report;
 use crate::extras::single_instance::{self, Inbox, Role};
 use crate::extras::{single_file, splash};
 use crate::jvm::Libjvm;
-use crate::plan::{App, Plan};
+use crate::plan::{App, Plan, ScriptPlan, java_command};
 use crate::support::failure::Failure;
 use crate::support::handoff::{self, Handoff};
 use crate::support::trace::trace;
@@ -38,10 +44,35 @@ fn find_and_run_app(handoff: Handoff, is_windowed: bool) -> Result<i32, Failure>
         return single_file::run(&executable, stamp.payload_offset);
     }
 
-    let app = find_app(&executable, stamp.index, handoff)?;
+    let index = handoff.for_twin.map_or(stamp.index, |for_twin| for_twin.launcher_index);
+    if index == JAVA_COMMAND_INDEX {
+        return run_as_java(&executable, &handoff, is_windowed);
+    }
+
+    let app = find_app(&executable, index, &handoff)?;
+    let needs_restart = packed_variables::set(&app);
+    // A script is a new program anyway.
+    if needs_restart && !handoff.is_restarted && !matches!(app.settings.entry, Entry::Script(_)) {
+        return packed_variables::restart(&app, &executable);
+    }
     let report = Report::new(Some(&app), is_windowed);
     trace!("app home {}", app.home.display());
     Ok(run_app(app, &report).unwrap_or_else(|failure| report.fail(&failure)))
+}
+
+/// A runtime that was copied out of its app has no settings, and is then a plain Java.
+fn run_as_java(executable: &Path, handoff: &Handoff, is_windowed: bool) -> Result<i32, Failure> {
+    let args = java_command::with_added_options(os::arguments(), &handoff::script_options());
+    let app = find_app(executable, JAVA_COMMAND_INDEX, handoff).ok();
+    let Some(plan) = app.and_then(|app| java_command::plan_if_plain(app, &args)) else {
+        return original_java::run(executable, &args, is_windowed);
+    };
+    plan::announce_jdk_variable(&plan.app);
+    if let Some(status) = twin::run_if_needed(&plan)? {
+        return Ok(status);
+    }
+    handoff::forget_script_options();
+    run_java(&plan, None, &Report::new(Some(&plan.app), is_windowed))
 }
 
 fn own_path() -> Result<PathBuf, Failure> {
@@ -51,15 +82,19 @@ fn own_path() -> Result<PathBuf, Failure> {
     }
 }
 
-fn find_app(executable: &Path, own_index: u32, handoff: Handoff) -> Result<App, Failure> {
-    let started_file = handoff.started_file.unwrap_or_else(|| executable.to_owned());
-    let Some(for_twin) = handoff.for_twin else { return App::find(executable, started_file, own_index) };
-    let mut app = App::find(executable, started_file, for_twin.launcher_index)?;
-    app.system_code_page = Some(for_twin.system_code_page);
+fn find_app(executable: &Path, index: u32, handoff: &Handoff) -> Result<App, Failure> {
+    let started_file = handoff.started_file.as_deref().unwrap_or(executable);
+    let mut app = App::find(executable, started_file.to_owned(), index)?;
+    app.system_code_page = handoff.for_twin.map(|for_twin| for_twin.system_code_page);
     Ok(app)
 }
 
 fn run_app(app: App, report: &Report) -> Result<i32, Failure> {
+    if let Entry::Script(path) = &app.settings.entry {
+        let plan = ScriptPlan::new(&app, path, os::arguments())?;
+        enter_working_dir(&app)?;
+        return script::run(&app, &plan);
+    }
     let plan = Plan::new(app, os::arguments())?;
     if !plan.options.query.is_empty() {
         return query::answer(&plan);

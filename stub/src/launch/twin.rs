@@ -13,7 +13,7 @@ use crate::support::trace::trace;
 pub fn run_if_needed(plan: &Plan) -> Result<Option<i32>, Failure> {
     let app = &plan.app;
     let Some(system_code_page) = os::code_page().map(CodePage) else { return Ok(None) };
-    if app.runs_in_twin() || plan.essential_texts().all(|text| os::fits_code_page(&text)) {
+    if app.runs_in_twin() || plan.essential_texts().iter().all(|text| os::fits_code_page(text)) {
         return Ok(None);
     }
     // Java 8 takes the code page from the locale, so a twin cannot help it.

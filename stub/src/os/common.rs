@@ -13,15 +13,18 @@ pub const JAVA_8_ARCH: &str = if cfg!(target_arch = "aarch64") { "aarch64" } els
 const LINE_END: &[u8] = if cfg!(windows) { b"\r\n" } else { b"\n" };
 
 /// One of the app's arguments.
+#[derive(Clone)]
 pub struct Argument {
     pub text: OsString,
     /// The launcher is to expand this argument's wildcards. That happens on Windows, where no shell does it.
     pub is_pattern: bool,
+    /// It stood in a Windows command line with no quotes.
+    pub is_bare: bool,
 }
 
 impl Argument {
     pub fn literal(text: OsString) -> Self {
-        Self { text, is_pattern: false }
+        Self { text, is_pattern: false, is_bare: false }
     }
 }
 
@@ -39,6 +42,11 @@ pub enum JavaText {
 pub enum Binding {
     Now,
     Lazy,
+}
+
+/// The name by which a variable is compared with others. Windows ignores the case of its letters.
+pub fn variable_name(name: &str) -> String {
+    if cfg!(windows) { name.to_ascii_uppercase() } else { name.to_owned() }
 }
 
 /// Prints a line on stderr, with the system's own line end.

@@ -7,7 +7,7 @@ mod common;
 mod stamp;
 pub mod windows_syntax;
 
-pub use common::{Argument, Binding, IS_LINUX, IS_MACOS, JAVA_8_ARCH, JavaText, print_error};
+pub use common::{Argument, Binding, IS_LINUX, IS_MACOS, JAVA_8_ARCH, JavaText, print_error, variable_name};
 pub use rpack_contract::os::*;
 pub use stamp::own_stamp;
 

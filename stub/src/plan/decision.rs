@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use rpack_contract::app::settings::Entry;
 use rpack_contract::options::jvm_cfg::JvmCfg;
 use rpack_contract::options::parser::{self, Options};
-use rpack_contract::options::variables;
+use rpack_contract::options::{Word, variables};
 
 use super::app::App;
 use super::runtime::Runtime;
@@ -25,26 +25,31 @@ pub struct Plan {
     pub class_path: Vec<PathBuf>,
     /// The packed arguments come first, and then the user's.
     pub args: Vec<Argument>,
+    /// This is off for `java -version`, which ends once it has printed.
+    pub runs_main: bool,
 }
 
 impl Plan {
     pub fn new(app: App, mut users_args: Vec<Argument>) -> Result<Self, Failure> {
+        let words = sources::gather(&app, &mut users_args)?;
+        Self::from_words(app, words, users_args)
+    }
+
+    /// `words` are those of all sources of JVM options.
+    pub(super) fn from_words(app: App, words: Vec<Word>, users_args: Vec<Argument>) -> Result<Self, Failure> {
         let runtime = Runtime::find(&app)?;
         trace!("runtime {}", runtime.root.display());
-        refuse_separator_in(&app.home)?;
+        app.refuse_separator_in_home()?;
 
         let cfg_path = runtime.jvm_cfg(app.settings.java);
         let cfg = read_jvm_cfg(&cfg_path)?;
-        let words = sources::gather(&app, &mut users_args)?;
         let options = parser::parse(words, app.settings.java, |name| cfg.names(name)).map_err(Failure::new)?;
         let vm = choose_vm(&app, &options, &cfg).map_err(|cause| bad_jvm_cfg(&cfg_path, &cause))?;
         let libjvm = runtime.libjvm(Path::new(&vm))?;
 
         let class_path = class_path(&app, &options)?;
-        let mut args: Vec<Argument> =
-            app.settings.args.iter().map(|text| Argument::literal(app.expand(text))).collect();
-        args.extend(users_args);
-        Ok(Self { app, runtime, libjvm, options, class_path, args })
+        let args = app.arguments_before(users_args);
+        Ok(Self { app, runtime, libjvm, options, class_path, args, runs_main: true })
     }
 
     /// The first entry of the class path, which is the main jar if the app has one.
@@ -54,7 +59,7 @@ impl Plan {
 
     /// The value that the JVM will find in one of the variables that it reads by itself.
     pub fn variable_for_jvm(&self, name: &str) -> Option<OsString> {
-        if self.app.settings.ignore_user_options {
+        if !self.app.heeds_variable(name) {
             return None;
         }
         env::var_os(name)
@@ -62,10 +67,16 @@ impl Plan {
 
     /// The paths and options that must reach the JVM intact. The options of the JDK's own variable
     /// are not among them, since they fare no better under `java`.
-    pub fn essential_texts(&self) -> impl Iterator<Item = OsString> {
-        let paths = self.class_path.iter().chain([&self.app.home, &self.app.started_file]);
-        let options = self.options.vm.iter().filter(|word| word.origin != variables::JDK_OPTIONS);
-        paths.map(OsString::from).chain(options.map(|word| os::text_from_bytes(&word.text)))
+    ///
+    /// For the same reason, none of the `java` command's own command line is.
+    pub fn essential_texts(&self) -> Vec<OsString> {
+        let mut texts = vec![self.app.home.clone().into(), self.app.started_file.clone().into()];
+        if !self.app.is_java_command() {
+            texts.extend(self.class_path.iter().map(OsString::from));
+            let options = self.options.vm.iter().filter(|word| word.origin != variables::JDK_OPTIONS);
+            texts.extend(options.map(|word| os::text_from_bytes(&word.text)));
+        }
+        texts
     }
 
     /// Each option that the user has set, with its origin. A VM that refuses an option does not say where it came from.
@@ -83,18 +94,6 @@ impl Plan {
         }
         lines
     }
-}
-
-/// The JVM would take such a path for two entries of a class path.
-fn refuse_separator_in(app_home: &Path) -> Result<(), Failure> {
-    if !os::bytes(app_home).contains(&os::PATH_SEPARATOR) {
-        return Ok(());
-    }
-    Err(Failure::new(format!(
-        "Java cannot run from {}. Move the app to a folder with no `{}` in its path.",
-        app_home.display(),
-        char::from(os::PATH_SEPARATOR)
-    )))
 }
 
 fn read_jvm_cfg(path: &Path) -> Result<JvmCfg, Failure> {

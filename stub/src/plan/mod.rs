@@ -2,7 +2,9 @@
 
 mod app;
 mod decision;
+pub mod java_command;
 mod runtime;
+mod script;
 mod sources;
 mod vm_options;
 mod wildcard;
@@ -10,4 +12,6 @@ mod wildcard;
 pub use app::App;
 pub use decision::Plan;
 pub use runtime::Runtime;
+pub use script::ScriptPlan;
+pub use sources::announce_jdk_variable;
 pub use vm_options::vm_options;

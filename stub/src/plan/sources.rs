@@ -27,13 +27,22 @@ pub fn gather(app: &App, args: &mut Vec<Argument>) -> Result<Vec<Word>, Failure>
 
     let mut words = from_jdk_variable(app)?;
     words.extend(packed_options(app));
-    words.extend(from_options_file(app, &app.home)?);
-    if let Some(config_dir) = os::user_config_dir() {
-        words.extend(from_options_file(app, &config_dir.join(&settings.identifier))?);
-    }
+    words.extend(from_options_files(app)?);
     words.extend(from_variable(&settings.options_variable())?);
     if settings.allow_jvm_args {
         words.extend(take_jvm_arguments(args));
+    }
+    expand_argfiles(words)
+}
+
+/// A start script and `java` read the variables themselves, so their options would count twice.
+pub fn gather_for_script(app: &App, args: &mut Vec<Argument>) -> Result<Vec<Word>, Failure> {
+    let mut words = packed_options(app);
+    if !app.settings.ignore_user_options {
+        words.extend(from_options_files(app)?);
+        if app.settings.allow_jvm_args {
+            words.extend(take_jvm_arguments(args));
+        }
     }
     expand_argfiles(words)
 }
@@ -48,18 +57,31 @@ fn from_jdk_variable(app: &App) -> Result<Vec<Word>, Failure> {
     if app.settings.java <= 8 {
         return Ok(Vec::new());
     }
-    let Some(value) = env::var_os(JDK_OPTIONS) else { return Ok(Vec::new()) };
+    announce_jdk_variable(app);
+    from_variable(JDK_OPTIONS)
+}
+
+pub fn announce_jdk_variable(app: &App) {
     // The launcher that started a twin has printed this already.
-    if !app.runs_in_twin() {
+    if let Some(value) = env::var_os(JDK_OPTIONS)
+        && !app.runs_in_twin()
+    {
         os::print_error(&[b"NOTE: Picked up JDK_JAVA_OPTIONS: ", value.as_encoded_bytes()].concat());
     }
-    from_variable(JDK_OPTIONS)
 }
 
 fn from_variable(name: &str) -> Result<Vec<Word>, Failure> {
     let value = env::var_os(name).unwrap_or_default();
     let texts = split::variable(&os::bytes(&value)).map_err(|cause| Failure::new(format!("{name}: {cause}")))?;
     Ok(texts.into_iter().map(|text| Word::new(text, name)).collect())
+}
+
+fn from_options_files(app: &App) -> Result<Vec<Word>, Failure> {
+    let mut words = from_options_file(app, &app.home)?;
+    if let Some(config_dir) = os::user_config_dir() {
+        words.extend(from_options_file(app, &config_dir.join(&app.settings.identifier))?);
+    }
+    Ok(words)
 }
 
 /// Reads the launcher's `.vmoptions` file in `folder`, if there is one.

@@ -16,11 +16,12 @@ use crate::support::{code_page, trace};
 pub fn vm_options(plan: &Plan) -> Vec<BString> {
     let app = &plan.app;
     let settings = &app.settings;
-    let mut options = vec![
-        property("rpack.app.home", os::bytes(&app.home)),
-        property("rpack.app.launcher", os::bytes(&app.started_file)),
-        property("rpack.app.version", &settings.version),
-    ];
+    let mut options = Vec::new();
+    if !app.is_java_command() {
+        options.push(property("rpack.app.home", os::bytes(&app.home)));
+        options.push(property("rpack.app.launcher", os::bytes(&app.started_file)));
+        options.push(property("rpack.app.version", &settings.version));
+    }
     options.extend(encodings(plan));
     if trace::is_enabled() {
         options.push(property("sun.java.launcher.diag", "true"));

@@ -11,7 +11,7 @@ use super::inputs;
 use super::recording::Recording;
 use super::slot::Slot;
 use crate::os;
-use crate::plan::{App, Plan, Runtime};
+use crate::plan::{App, Plan, Runtime, java_command};
 use crate::support::task::{Task, TaskKind};
 
 /// An app that runs longer than this has finished starting.
@@ -26,6 +26,9 @@ pub fn start(plan: &Plan, recording: &Recording, archive_options: &[String]) -> 
         .put("libjvm", as_text(&plan.libjvm)?)
         .put("recording", as_text(recording.claim_path())?)
         .put_all("option", archive_options);
+    if plan.app.is_java_command() {
+        details.put_all("jar", &plan.app.settings.class_path);
+    }
     Task::spawn(TaskKind::BuildArchive, details)
 }
 
@@ -44,7 +47,9 @@ pub fn build_in_background(task: &Task) -> Option<()> {
 
     // A builder has no use for the file that the user started.
     let started_file = PathBuf::new();
-    let app = &App::read(details.optional("home")?, started_file, details.optional("index")?).ok()?;
+    let mut app = App::read(details.optional("home")?, started_file, details.optional("index")?).ok()?;
+    java_command::use_as_class_path(&mut app, details.all("jar"));
+    let app = &app;
     let runtime = &Runtime::find(app).ok()?;
     let inputs = &inputs::of(app, runtime, &details.optional::<PathBuf>("libjvm")?);
     let archive_options = &details.all("option");

@@ -43,7 +43,9 @@ impl Scratch<'_> {
             must_give_way: &|| self.must_give_way(),
         };
 
-        if code_source::survives_archiving(self.app) && make_with_app_classes(&dump, &mut classes)? {
+        // The `java` command may run code from anywhere, and then has none of the app's.
+        let has_code = !self.app.settings.code.is_empty();
+        if has_code && code_source::survives_archiving(self.app) && make_with_app_classes(&dump, &mut classes)? {
             return Ok(dump.archive());
         }
         classes.drop_hints();

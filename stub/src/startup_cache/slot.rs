@@ -1,4 +1,6 @@
 //! A *slot* is the cache folder of one launcher of one installed app, under one set of options.
+//!
+//! The `java` command has a slot for each class path that it makes an archive for.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -33,6 +35,9 @@ impl Slot {
     pub fn open(app: &App, archive_options: &[String]) -> io::Result<Self> {
         let mut key = Digest::default();
         key.add(os::bytes(&app.home)).add(app.launcher_index.to_le_bytes()).add(archive_options.join("\0"));
+        if app.is_java_command() {
+            key.add(app.settings.class_path.join("\0"));
+        }
         let folder = dirs::in_cache(folders::STARTUP, &format!("{}-{}", app.settings.identifier, key.short_hex()))?;
         let has_special_byte = os::bytes(&folder).iter().any(|byte| SPECIAL_IN_OPTIONS.contains(byte));
         if has_special_byte || !os::fits_code_page(folder.as_os_str()) {

@@ -1,12 +1,14 @@
 //! What one launcher tells another that runs in its place.
 //!
 //! A single file hands over to its unpacked launcher, and a Windows launcher to its twin whose code
-//! page is UTF-8. They use environment variables, which the second launcher removes at once.
+//! page is UTF-8. A launcher may start itself again, and one that runs a script has options for the
+//! runtime's `java`. They use environment variables, which the second launcher removes before the app runs.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use bstr::{BString, ByteSlice};
 use rpack_contract::record::Record;
 
 use super::code_page::CodePage;
@@ -14,12 +16,18 @@ use crate::os::{self, EnvChanges};
 
 const STARTED_FILE: &str = "_RPACK_STARTED_FILE";
 const FOR_TWIN: &str = "_RPACK_TWIN";
+const RESTARTED: &str = "_RPACK_RESTARTED";
+const SCRIPT_OPTIONS: &str = "_RPACK_SCRIPT_OPTIONS";
+/// This is ASCII's unit separator, which neither a shell nor cmd.exe changes.
+const OPTION_SEPARATOR: &str = "\x1f";
 
-/// Both fields are `None` in a launcher that the user started directly.
+/// All of this is empty in a launcher that the user started directly.
 pub struct Handoff {
     /// The file that the user started.
     pub started_file: Option<PathBuf>,
     pub for_twin: Option<ForTwin>,
+    /// The launcher has started itself again. The system may have dropped the variables that it did that for.
+    pub is_restarted: bool,
 }
 
 /// One UTF-8 twin serves all of an app's launchers, so it is told which one it stands for.
@@ -57,12 +65,34 @@ pub fn to_twin(started_file: &Path, for_twin: ForTwin) -> EnvChanges {
     vec![(STARTED_FILE.to_owned(), Some(started_file.into())), (FOR_TWIN.to_owned(), Some(for_twin.to_text().into()))]
 }
 
+pub fn to_restarted_launcher(started_file: &Path) -> EnvChanges {
+    vec![(STARTED_FILE.to_owned(), Some(started_file.into())), (RESTARTED.to_owned(), Some("true".into()))]
+}
+
+/// The options pass through the script to each `java` that it runs.
+pub fn to_java_command(options: &[BString]) -> EnvChanges {
+    let text = os::text_from_bytes(&bstr::join(OPTION_SEPARATOR, options));
+    vec![(SCRIPT_OPTIONS.to_owned(), if options.is_empty() { None } else { Some(text) })]
+}
+
+/// What [`to_java_command`] was given. It stays in the environment, since a UTF-8 twin needs it too.
+pub fn script_options() -> Vec<BString> {
+    let Some(text) = env::var_os(SCRIPT_OPTIONS) else { return Vec::new() };
+    text.as_encoded_bytes().split_str(OPTION_SEPARATOR).map(BString::from).collect()
+}
+
+/// The options are for the JVMs that the script starts, and not for those that they start in turn.
+pub fn forget_script_options() {
+    take_variable(SCRIPT_OPTIONS);
+}
+
 /// Reads what this process was told, and removes it from the environment.
 pub fn take() -> Handoff {
     os::end_with_stand_in();
     Handoff {
         started_file: take_variable(STARTED_FILE).map(PathBuf::from),
         for_twin: take_variable(FOR_TWIN).and_then(|text| ForTwin::parse(&text)),
+        is_restarted: take_variable(RESTARTED).is_some(),
     }
 }
 

@@ -7,6 +7,7 @@ mod files;
 mod libraries;
 mod private_dir;
 mod processes;
+mod programs;
 mod text;
 
 pub use desktop::*;
@@ -16,6 +17,7 @@ pub use files::*;
 pub use libraries::*;
 pub use private_dir::*;
 pub use processes::*;
+pub use programs::*;
 pub use text::*;
 
 #[cfg(target_os = "linux")]

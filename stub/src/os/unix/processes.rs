@@ -1,18 +1,11 @@
 //! Starts other processes, and waits for them.
 
-use std::ffi::CString;
-use std::fs::{self, File};
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::RawFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::ptr::null;
 use std::time::{Duration, Instant};
-use std::{env, io, thread};
-
-use rpack_contract::os::{EnvChanges, bytes, c_text};
-
-use super::environment::change_env;
+use std::{fs, io, thread};
 
 const LOWEST_PRIORITY: libc::c_int = 19;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -88,22 +81,3 @@ fn exists(process: u32) -> bool {
     // SAFETY: signal 0 is not delivered, and only asks whether the process exists.
     unsafe { libc::kill(process as libc::pid_t, 0) == 0 }
 }
-
-/// Becomes `program`, with this process's arguments. It keeps `in_use` open. Returns only on failure.
-pub fn run_in_place(program: &Path, variables: EnvChanges, in_use: Option<&File>) -> io::Result<i32> {
-    let program = c_text(&bytes(program));
-    let args: Vec<CString> = env::args_os().map(|arg| c_text(&bytes(arg))).collect();
-    let pointers: Vec<_> = args.iter().map(|arg| arg.as_ptr()).chain([null()]).collect();
-    change_env(variables);
-    if let Some(in_use) = in_use {
-        // SAFETY: the descriptor is open, and this only clears its close-on-exec flag.
-        unsafe { libc::fcntl(in_use.as_raw_fd(), libc::F_SETFD, 0) };
-    }
-    // `Command::exec` would reset the caller's choice for SIGPIPE.
-    // SAFETY: the texts are terminated and outlive the call, and their list ends in null.
-    unsafe { libc::execv(program.as_ptr(), pointers.as_ptr()) };
-    Err(io::Error::last_os_error())
-}
-
-/// No process stands in for another here.
-pub fn end_with_stand_in() {}

@@ -6,6 +6,7 @@ mod doorbell;
 mod files;
 mod libraries;
 mod processes;
+mod programs;
 mod stand_in;
 mod text;
 
@@ -15,5 +16,6 @@ pub use doorbell::*;
 pub use files::*;
 pub use libraries::*;
 pub use processes::*;
-pub use stand_in::*;
+pub use programs::*;
+pub use stand_in::{end_with_stand_in, run_in_place};
 pub use text::{arguments, code_page, fits_code_page, java_text};

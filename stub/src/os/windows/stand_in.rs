@@ -32,16 +32,9 @@ pub fn run_in_place(program: &Path, variables: EnvChanges, _in_use: Option<&File
     change_env(variables);
     change_env(vec![(STAND_IN.to_owned(), Some(process::id().to_string().into()))]);
     let child = create_suspended(program)?;
-    // SAFETY: the handler is a function of the right type, and the thread's handle is open.
-    unsafe {
-        threading::SetProcessShutdownParameters(LAST_AT_LOG_OFF, 0);
-        SetConsoleCtrlHandler(Some(leave_signal_to_child), TRUE);
-        threading::ResumeThread(child.hThread);
-    }
-    if is_windowed() {
-        let_others_come_to_front();
-        end_busy_cursor();
-    }
+    leave_the_user_to_child();
+    // SAFETY: the thread's handle is open.
+    unsafe { threading::ResumeThread(child.hThread) };
     let mut status = FAILED;
     // SAFETY: the process's handle is open. It is never closed, since this process ends next.
     unsafe {
@@ -49,6 +42,19 @@ pub fn run_in_place(program: &Path, variables: EnvChanges, _in_use: Option<&File
         threading::GetExitCodeProcess(child.hProcess, &mut status);
     }
     Ok(status as i32)
+}
+
+/// From here on the console's signals, the end of the session and the desktop are for the child to deal with.
+pub fn leave_the_user_to_child() {
+    // SAFETY: the handler is a function of the right type.
+    unsafe {
+        threading::SetProcessShutdownParameters(LAST_AT_LOG_OFF, 0);
+        SetConsoleCtrlHandler(Some(leave_signal_to_child), TRUE);
+    }
+    if is_windowed() {
+        let_others_come_to_front();
+        end_busy_cursor();
+    }
 }
 
 fn create_suspended(program: &Path) -> io::Result<threading::PROCESS_INFORMATION> {

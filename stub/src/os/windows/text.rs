@@ -25,7 +25,13 @@ pub fn command_line() -> &'static [u16] {
 
 pub fn arguments() -> Vec<Argument> {
     let after_program = split(command_line()).into_iter().skip(1);
-    after_program.map(|word| Argument { text: OsString::from_wide(&word.text), is_pattern: word.is_pattern }).collect()
+    after_program
+        .map(|word| Argument {
+            text: OsString::from_wide(&word.text),
+            is_pattern: word.is_pattern,
+            is_bare: !word.has_quotes,
+        })
+        .collect()
 }
 
 pub fn java_text(text: &OsStr) -> JavaText {

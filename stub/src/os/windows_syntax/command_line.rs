@@ -14,6 +14,7 @@ pub struct Word {
     pub text: Vec<u16>,
     /// The word has a `*` or `?` outside quotes.
     pub is_pattern: bool,
+    pub has_quotes: bool,
 }
 
 pub fn split(line: &[u16]) -> Vec<Word> {
@@ -31,7 +32,10 @@ pub fn split(line: &[u16]) -> Vec<Word> {
             BACKSLASH => read_backslashes(&mut units, &mut word.text),
             // Within quotes, two quotes stand for one.
             QUOTE if is_quoted && units.peek() == Some(&QUOTE) => word.text.extend(units.next()),
-            QUOTE => is_quoted = !is_quoted,
+            QUOTE => {
+                is_quoted = !is_quoted;
+                word.has_quotes = true;
+            }
             _ => {
                 if !is_quoted && WILDCARDS.contains(&unit) {
                     word.is_pattern = true;

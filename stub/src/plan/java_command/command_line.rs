@@ -1,0 +1,124 @@
+//! Reads the command line of `java`, as far as is needed to tell a plain launch from any other.
+
+use rpack_contract::options::parser::takes_value;
+
+use crate::os::{self, Argument};
+
+/// The launcher is known to treat the options that begin with these as `java` does.
+const PLAIN_STARTS: [&str; 20] = [
+    "-D",
+    "-XX:",
+    "-Xm",
+    "-Xss",
+    "-Xlog",
+    "-Xverify:",
+    "-Xshare:",
+    "-verbose:",
+    "-ea:",
+    "-da:",
+    "--class-path=",
+    "--add-exports=",
+    "--add-modules=",
+    "--add-opens=",
+    "--add-reads=",
+    "--enable-native-access=",
+    "--enable-final-field-mutation=",
+    "--illegal-access=",
+    "--illegal-native-access=",
+    "--sun-misc-unsafe-memory-access=",
+];
+const PLAIN_OPTIONS: [&str; 20] = [
+    "-jar",
+    "-version",
+    "-cp",
+    "-classpath",
+    "--class-path",
+    "--add-exports",
+    "--add-modules",
+    "--add-opens",
+    "--add-reads",
+    "--enable-preview",
+    "-server",
+    "-client",
+    "-ea",
+    "-da",
+    "-esa",
+    "-dsa",
+    "-enableassertions",
+    "-Xint",
+    "-Xrs",
+    "-Xbatch",
+];
+const PLAIN_STARTS_ON_MACOS: [&str; 3] = ["-Xdock:name=", "-Xdock:icon=", "-XstartOnFirstThread"];
+/// These look plain, but `java` itself sets them or acts on them.
+const UNUSUAL_STARTS: [&str; 4] = ["-Djava.class.path", "-Dsun.java.", "-XX:NativeMemoryTracking", "-XX:VMOptionsFile"];
+
+/// Where the JVM's options end. That is at the class, jar or module to run, or at an `@argfile`, which may name it.
+pub fn end_of_options(args: &[Argument]) -> usize {
+    let mut position = 0;
+    while let Some(arg) = args.get(position) {
+        let text = arg.text.as_encoded_bytes();
+        let names_module = text == b"-m" || text == b"--module" || text.starts_with(b"--module=");
+        if names_module || !text.starts_with(b"-") {
+            return position;
+        }
+        position += if takes_value(text) || text == b"--source" { 2 } else { 1 };
+    }
+    args.len()
+}
+
+/// Whether the launcher does with each of these options exactly what `java` would.
+pub fn are_plain<'a>(mut options: impl Iterator<Item = &'a [u8]>) -> bool {
+    while let Some(option) = options.next() {
+        if !is_plain(option) {
+            return false;
+        }
+        let is_plain_value = |value: &[u8]| !matches!(value.first(), None | Some(b'@' | b'-'));
+        if takes_value(option) && !options.next().is_some_and(is_plain_value) {
+            return false;
+        }
+    }
+    true
+}
+
+fn is_plain(option: &[u8]) -> bool {
+    let begins_with_any = |starts: &[&str]| starts.iter().any(|start| option.starts_with(start.as_bytes()));
+    // `java` has messages of its own for a long option with an empty value.
+    let lacks_value = option.starts_with(b"--") && option.ends_with(b"=");
+    if lacks_value || begins_with_any(&UNUSUAL_STARTS) {
+        return false;
+    }
+    begins_with_any(&PLAIN_STARTS)
+        || PLAIN_OPTIONS.iter().any(|plain| option == plain.as_bytes())
+        || (os::IS_MACOS && begins_with_any(&PLAIN_STARTS_ON_MACOS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_options_end_where_the_program_is_named() {
+        let rest = |line: &str| {
+            let args: Vec<_> = line.split(' ').map(|text| Argument::literal(text.into())).collect();
+            line.split(' ').skip(end_of_options(&args)).collect::<Vec<_>>().join(" ")
+        };
+        assert_eq!(rest("-cp a --add-opens b Main -x"), "Main -x");
+        assert_eq!(rest("-jar -Da=b app.jar"), "app.jar");
+        assert_eq!(rest("-p mods -m a/b"), "-m a/b");
+        assert_eq!(rest("--module=a -x"), "--module=a -x");
+        assert_eq!(rest("--source 21 tool"), "tool");
+        assert_eq!(rest("-ea @more Main"), "@more Main");
+        assert_eq!(rest("-cp"), "");
+    }
+
+    #[test]
+    fn only_known_options_are_plain() {
+        let plain = |line: &str| are_plain(line.split(' ').map(str::as_bytes));
+        assert!(plain("-Xmx1g -Da= -cp a:b --add-opens a/b=c -XX:+UseZGC -jar"));
+        for line in ["-cp", "-cp @a", "-cp -ea", "-p a", "-javaagent:a", "-help", "-Djava.class.path=a", "--add-opens="]
+        {
+            assert!(!plain(line), "{line}");
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Turns a command line of `java` into a plan, if it runs a class or a jar with plain options or asks for `-version`.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use bstr::BString;
+use rpack_contract::app::settings::Entry;
+use rpack_contract::class_archive;
+use rpack_contract::options::parser::Stream;
+use rpack_contract::options::variables::JDK_OPTIONS;
+use rpack_contract::options::{Word, split};
+
+use super::command_line::{are_plain, end_of_options};
+use super::manifest::Manifest;
+use super::shipped_jars;
+use crate::os::{self, Argument};
+use crate::plan::app::App;
+use crate::plan::decision::Plan;
+use crate::plan::wildcard;
+
+const JAR_OPTION: &str = "-jar";
+const VERSION_OPTION: &str = "-version";
+
+/// Puts `options` after the JVM options of a command line, so that they win. One that runs no program stays as it is.
+pub fn with_added_options(mut args: Vec<Argument>, options: &[BString]) -> Vec<Argument> {
+    let end = end_of_options(&args);
+    if end < args.len() {
+        args.splice(end..end, options.iter().map(|option| Argument::literal(os::text_from_bytes(option))));
+    }
+    args
+}
+
+/// Returns `None` if the launch is for the JDK's `java`. So is any that would fail, since its messages are the model.
+pub fn plan_if_plain(mut app: App, args: &[Argument]) -> Option<Plan> {
+    if app.settings.java < class_archive::FIRST_JAVA {
+        return None;
+    }
+    let (options, rest) = args.split_at(end_of_options(args));
+    let mut words = plain_words(options)?;
+    let runs_jar = take_option(&mut words, JAR_OPTION);
+    if take_option(&mut words, VERSION_OPTION) {
+        return if rest.is_empty() && !runs_jar { plan_for_version(app, words) } else { None };
+    }
+
+    let (program, app_args) = rest.split_first()?;
+    let name = program.text.to_str()?;
+    if name.starts_with(['@', '-']) || program.is_pattern {
+        return None;
+    }
+    app.settings.entry = if runs_jar { jar_entry(Path::new(name))? } else { class_entry(name)? };
+    let mut plan = Plan::from_words(app, words, app_args.to_vec()).ok()?;
+    if runs_jar {
+        plan.class_path = vec![PathBuf::from(name)];
+    } else if plan.options.class_path.is_none() {
+        plan.class_path = wildcard::expand(&os::bytes(env::var_os("CLASSPATH").unwrap_or_else(|| ".".into())));
+    }
+    let jars = shipped_jars::leading_jars(&plan.app, &plan.class_path);
+    shipped_jars::use_as_class_path(&mut plan.app, jars);
+    Some(plan)
+}
+
+/// The words of the JDK's variable, and then those of the command line.
+fn plain_words(options: &[Argument]) -> Option<Vec<Word>> {
+    let from_variable = split::variable(&os::bytes(env::var_os(JDK_OPTIONS).unwrap_or_default())).ok()?;
+    let names_program = |text: &BString| {
+        [JAR_OPTION, VERSION_OPTION, "-cp", "-classpath", "--class-path"]
+            .iter()
+            .any(|name| text.starts_with(name.as_bytes()))
+    };
+    if from_variable.iter().any(names_program) {
+        return None;
+    }
+    let mut words: Vec<Word> = from_variable.into_iter().map(|text| Word::new(text, JDK_OPTIONS)).collect();
+    words.extend(options.iter().map(|option| Word::new(os::bytes(&option.text), "the command line")));
+    if are_plain(words.iter().map(|word| word.text.as_slice())) { Some(words) } else { None }
+}
+
+/// Returns whether the option was among the words.
+fn take_option(words: &mut Vec<Word>, option: &str) -> bool {
+    let count = words.len();
+    words.retain(|word| word.text != option);
+    words.len() < count
+}
+
+/// Many scripts ask for the version at every start, which takes a JVM of its own.
+fn plan_for_version(mut app: App, words: Vec<Word>) -> Option<Plan> {
+    app.settings.entry = Entry::Class(String::new());
+    let mut plan = Plan::from_words(app, words, Vec::new()).ok()?;
+    plan.options.show_version = Some(Stream::Stderr);
+    plan.runs_main = false;
+    Some(plan)
+}
+
+fn jar_entry(jar: &Path) -> Option<Entry> {
+    let manifest = Manifest::of_jar(jar)?;
+    let is_plain = manifest.get("Main-Class").is_some() && manifest.get("SplashScreen-Image").is_none();
+    if is_plain { Some(Entry::Jar) } else { None }
+}
+
+/// `java` compiles a source file, and decodes other letters by the locale.
+fn class_entry(name: &str) -> Option<Entry> {
+    let is_plain = name.is_ascii() && !name.is_empty() && !name.ends_with(".java");
+    if is_plain { Some(Entry::Class(name.to_owned())) } else { None }
+}

@@ -5,6 +5,7 @@
 
 mod analysis;
 pub mod app;
+mod archive;
 mod cache;
 mod cli;
 mod error;

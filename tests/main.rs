@@ -9,6 +9,7 @@ mod support;
 
 mod architecture;
 mod command_line;
+mod frameworks;
 mod input;
 mod launcher;
 mod linker;
@@ -19,6 +20,7 @@ mod project;
 mod linux {
     mod build_tools;
     mod committed_launchers;
+    mod distributions;
     mod download;
     mod formats;
     mod graphical;

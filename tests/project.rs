@@ -168,3 +168,19 @@ fn a_jdk_for_another_platform_is_refused_in_a_targets_own_options() {
     sandbox.write("rpack.toml", format!("[target.{target}]\njdk = '{jdk_dir}'"));
     sandbox.try_pack(options).fails(2, &format!(", not for {target}\n"));
 }
+
+#[test]
+fn a_project_file_is_not_for_an_unrelated_jar() {
+    let sandbox = Sandbox::new();
+    for jar in ["project/target/shop-2.0.jar", "project/tools/other.jar", "elsewhere.jar"] {
+        Jar::with_main("Hello").save(sandbox.path(jar));
+    }
+    let name_for = |jar: &str| {
+        let inspected = sandbox.rpack().current_dir(sandbox.path("project")).args(["inspect", jar]).run().ok();
+        inspected.split(' ').next().unwrap().to_owned()
+    };
+    sandbox.write("project/rpack.toml", "jar = 'target/shop-1.0.jar'\nname = 'ours'");
+    assert_eq!([name_for("target/shop-2.0.jar"), name_for("tools/other.jar")], ["ours", "other"]);
+    sandbox.write("project/rpack.toml", "name = 'ours'");
+    assert_eq!([name_for("target/shop-2.0.jar"), name_for("../elsewhere.jar")], ["ours", "elsewhere"]);
+}

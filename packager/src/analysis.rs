@@ -6,8 +6,9 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::app::about::About;
+use crate::app::distribution::Unpacked;
 use crate::app::scan::Scanner;
-use crate::app::sources::Sources;
+use crate::app::sources::{Search, Sources};
 use crate::app::{App, EntryPoint};
 use crate::error::fail;
 use crate::jdk::Jdk;
@@ -67,8 +68,11 @@ pub fn analyse(
 fn read_apps(requests: &[Request], is_output: &dyn Fn(&Path) -> bool) -> Result<Vec<App>> {
     let mut scanner = Scanner::new(modules::interests());
     let mut apps = Vec::new();
-    for Request { code, launch, .. } in requests {
-        let sources = Sources::find(code, launch.main().main_class.as_deref())?;
+    let mut unpacked = Unpacked::default();
+    for Request { code, launch, about, target, .. } in requests {
+        let search =
+            Search { request: code, launchers: &launch.launchers, given_name: about.name.as_deref(), target: *target };
+        let sources = Sources::find(&search, &mut unpacked)?;
         apps.push(App::read(code, sources, launch.main(), &mut scanner, is_output)?);
     }
     Ok(apps)
@@ -82,7 +86,9 @@ fn java_needed(requests: &[Request], apps: &[App]) -> Result<Need> {
         if uses_module_path(app) {
             least = least.max(FIRST_JAVA_WITH_MODULES);
         }
-        for launcher in &request.launch.launchers {
+        // An extra launcher of a distribution may name a script, and no class.
+        let count = if app.sources.whole.is_some() { 1 } else { request.launch.launchers.len() };
+        for launcher in &request.launch.launchers[..count] {
             least = least.max(app.java_needed(launcher)?);
         }
         if let Some(class) = &app.findings.newest_class {
@@ -100,10 +106,7 @@ impl Analysis {
     fn new(request: &Request, app: App, jdk: JavaHome) -> Result<Self> {
         let jdk = Jdk::open(jdk, &app.sources.jmods)?;
         let launch = &request.launch;
-        let mut entry_points = Vec::new();
-        for launcher in &launch.launchers {
-            entry_points.push(app.entry_point(launcher, jdk.feature(), jdk.has_javafx())?);
-        }
+        let entry_points = app.entry_points(&launch.launchers, jdk.feature(), jdk.has_javafx())?;
         if !jdk.has_modules() && uses_module_path(&app) {
             fail!("Java 8 has no modules, so it cannot use the module path"; "pack with --jdk 11 or later");
         }

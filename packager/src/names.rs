@@ -16,6 +16,7 @@ const RESERVED: [&str; 7] = [LIB_DIR, RUNTIME_DIR, "share", "con", "prn", "aux",
 const LONGEST_NAME: usize = 100;
 
 /// What a jar's file name says: `tool-1.2.0-all.jar` gives `tool` and `1.2.0`.
+#[derive(Clone, Default)]
 pub struct JarName {
     pub name: String,
     pub version: Option<String>,
@@ -33,6 +34,11 @@ impl JarName {
             }
         }
         Self { name: stem.to_owned(), version: None }
+    }
+
+    /// Reads the name of a folder, or of an archive without its ending, in the same way.
+    pub fn of_folder(name: &str) -> Self {
+        Self::parse(&format!("{name}.jar"))
     }
 }
 

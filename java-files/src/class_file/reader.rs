@@ -147,6 +147,11 @@ impl<'a> ClassFile<'a> {
         self.text(self.operands(index)?.u16()?)
     }
 
+    /// Returns the string constants, without the names and descriptors that are texts too.
+    pub fn strings(&self) -> impl Iterator<Item = &'a str> {
+        self.indexes().filter(|&index| self.tag(index) == Some(tag::STRING)).filter_map(|index| self.name(index))
+    }
+
     /// Returns the classes that this one is linked to, without array classes.
     pub fn linked_classes(&self) -> impl Iterator<Item = &'a str> {
         let classes = self.indexes().filter(|&index| self.tag(index) == Some(tag::CLASS));

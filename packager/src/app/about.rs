@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::contents::App;
+use super::distribution::version_in;
 use super::spring_boot;
 use crate::names::{self, JarName, is_identifier_letter, one_line, slug};
 use crate::request::{AboutRequest, Launcher};
@@ -15,6 +16,8 @@ pub struct About {
     /// The name as people read it. It may hold any text.
     pub name: String,
     pub version: String,
+    /// Neither the user nor the app has stated a version.
+    pub version_is_default: bool,
     pub identifier: String,
     /// An identifier that rpack derived may also be another app's.
     pub identifier_was_given: bool,
@@ -29,15 +32,17 @@ impl About {
         let suggested = suggested_name(app);
         let name = given.name.clone().unwrap_or(suggested.name);
         names::check(&name)?;
-        let version = given.version.clone().or(suggested.version).or_else(|| version_in_manifest(app));
+        let version = given.version.clone().or(suggested.version);
 
         let main_class = match spring_boot::start_class(&app.manifest) {
             Some(class) => class,
+            None if app.sources.starts_by_script() => String::new(),
             None => app.main_class(main_launcher)?,
         };
         Ok(Self {
             identifier: given.identifier.clone().unwrap_or_else(|| derived_identifier(&main_class, &name)),
             identifier_was_given: given.identifier.is_some(),
+            version_is_default: version.is_none(),
             version: version.unwrap_or_else(|| DEFAULT_VERSION.to_owned()),
             vendor: given.vendor.clone(),
             description: given.description.clone(),
@@ -55,21 +60,23 @@ impl About {
     }
 }
 
-/// An app that is given only as a module is named after the last part of that module's name.
 fn suggested_name(app: &App) -> JarName {
+    if let Some(whole) = &app.sources.whole {
+        return whole.suggested.clone();
+    }
+    // An app that is given only as a module is named after the last part of that module's name.
     if let Some(module) = &app.main_module
         && app.sources.jar.is_none()
     {
         let last_part = module.name.rsplit('.').next().unwrap_or_default();
         return JarName { name: last_part.to_owned(), version: None };
     }
-    JarName::parse(tree::file_name(&app.main_code().path))
-}
-
-fn version_in_manifest(app: &App) -> Option<String> {
-    let manifest = if app.sources.jar.is_some() { &app.main_code().scan.manifest } else { &app.manifest };
-    // Manifests often add a commit or a date after the version.
-    Some(manifest.get("Implementation-Version")?.split_whitespace().next()?.to_owned())
+    let Some(code) = app.main_code() else { return JarName::default() };
+    let mut named = JarName::parse(tree::file_name(&code.path));
+    if named.version.is_none() && app.sources.jar.is_some() {
+        named.version = version_in(&code.scan.manifest);
+    }
+    named
 }
 
 /// The identifier is the main class's package, followed by the app's name.

@@ -4,6 +4,7 @@ use rpack_java_files::manifest::Manifest;
 
 use super::class_path::OutsideFolder;
 use super::code::Code;
+use super::distribution::ScriptWords;
 use super::module_names::MainModule;
 use super::scan::Findings;
 use super::sources::Sources;
@@ -13,7 +14,7 @@ use crate::tree::Tree;
 pub struct App {
     pub sources: Sources,
     /// The jars and class folders, in the order in which Java searches them: the class path, then the module path.
-    /// There is at least one.
+    /// There is at least one, unless the app starts by a script.
     pub code: Vec<Code>,
     /// The index in `code` of the app's own jar.
     pub(super) main_index: usize,
@@ -29,14 +30,31 @@ pub struct App {
     /// All files of the app that ship, the code among them.
     pub files: Tree,
     pub outside_folders: Vec<OutsideFolder>,
-    /// What the scan found in the code and in the included jars.
+    /// What the scan found in the code and in all other jars.
     pub findings: Findings,
+    /// Half of the jars that are on no class path need this release of Java, or a later one. That is all that can be
+    /// told of what a script will start.
+    pub(super) usual_java_release: u32,
 }
 
 impl App {
     /// Returns the jar that was given as the app. Without one, it is the code that has the main class.
-    pub fn main_code(&self) -> &Code {
-        &self.code[self.main_index]
+    /// An app that starts by a script has none.
+    pub fn main_code(&self) -> Option<&Code> {
+        self.code.get(self.main_index)
+    }
+
+    /// Names the app's own code in a message.
+    pub(super) fn shown(&self) -> String {
+        match (&self.sources.whole, self.main_code()) {
+            (Some(whole), _) => whole.distribution.shown.clone(),
+            (None, code) => code.map(|code| code.source.display().to_string()).unwrap_or_default(),
+        }
+    }
+
+    /// Returns `None` unless some launcher runs a script.
+    pub fn script_words(&self) -> Option<&ScriptWords> {
+        self.sources.whole.as_ref()?.script_words.as_ref()
     }
 
     pub fn on_module_path(&self) -> &[Code] {

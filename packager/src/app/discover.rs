@@ -1,4 +1,4 @@
-//! Finds the app in a folder: a Maven or Gradle project that has been built, or a distribution.
+//! Finds the app's jar in a folder.
 
 use std::path::{Path, PathBuf};
 
@@ -11,29 +11,22 @@ use crate::jar::Jar;
 use crate::names::JarName;
 use crate::wildcards;
 
-/// The patterns for where jars may be, with the most trusted group first. The first group with an app decides.
-const PATTERN_GROUPS: [&[&str]; 4] = [
-    &["target/*.[jw]ar", "build/libs/*.[jw]ar", "build/install/*/lib/*.jar"],
-    &["*.jar", "lib/*.jar"],
-    &["*/target/*.[jw]ar", "*/build/libs/*.[jw]ar", "*/build/install/*/lib/*.jar"],
-    &["*/*.jar"],
-];
+const BUILD_OUTPUT: [&str; 2] = ["target/*.[jw]ar", "build/libs/*.[jw]ar"];
+const OWN_JARS: [&str; 2] = ["*.[jw]ar", "lib/*.jar"];
+const BUILD_OUTPUT_OF_SUBPROJECTS: [&str; 2] = ["*/target/*.[jw]ar", "*/build/libs/*.[jw]ar"];
+const JARS_IN_SUBFOLDERS: [&str; 1] = ["*/*.jar"];
 /// A build may copy the dependencies of a jar into one of these folders beside it.
 const DEPENDENCY_FOLDERS: [&str; 3] = ["lib", "libs", "dependency"];
 /// A jar with one of these in its name is made along with the app, but is not the app.
 const BY_PRODUCT_MARKS: [&str; 4] = ["-sources.", "-javadoc.", "-tests.", "-plain."];
 /// A jar with one of these in its name holds its dependencies.
 const FAT_JAR_MARKS: [&str; 5] = ["-all.", "-jar-with-dependencies.", "-shaded.", "-fat.", "-uber."];
-/// A distribution has its jars in a folder of this name.
-const DISTRIBUTION_JARS: &str = "lib";
-/// A distribution has its start scripts here, seen from its jars.
-const DISTRIBUTION_SCRIPTS: &str = "../bin";
-/// A file of this size or more is a program, and no start script.
-const SCRIPT_SIZE_LIMIT: u64 = 64 << 10;
+/// A folder of this name holds an app's jar together with those of its libraries.
+pub const JARS_FOLDER: &str = "lib";
 
 pub struct Found {
     pub jar: PathBuf,
-    /// The main class that the user or a start script names. With `None`, the manifest's counts.
+    /// The main class that the user names. With `None`, the manifest's counts.
     pub main_class: Option<String>,
     /// The app needs the jars in these folders.
     pub libraries: Vec<PathBuf>,
@@ -55,40 +48,82 @@ pub fn by_pattern(pattern: &Path) -> Result<PathBuf> {
     Ok(jar)
 }
 
-/// Returns the one app in a folder. With `main_class`, only a jar that has that class counts.
-pub fn in_folder(folder: &Path, main_class: Option<&str>) -> Result<Found> {
+// With a `main_class`, each of these searches takes only a jar that has that class.
+
+/// Searches where Maven and Gradle leave the jar of the project in `folder`.
+pub fn in_build_output(folder: &Path, main_class: Option<&str>) -> Result<Option<Found>> {
+    only_app(folder, candidates(folder, &BUILD_OUTPUT, main_class))
+}
+
+/// Searches the folder itself, and its `lib`.
+pub fn among_own_jars(folder: &Path, main_class: Option<&str>) -> Result<Option<Found>> {
+    let mut apps = candidates(folder, &OWN_JARS, main_class);
     let project = project_name(folder)?;
-    for patterns in PATTERN_GROUPS {
-        let mut jars: Vec<PathBuf> = patterns.iter().flat_map(|pattern| wildcards::find(folder, pattern)).collect();
-        jars.retain(|jar| !is_by_product(jar));
-        let mut apps: Vec<Found> = jars.par_iter().filter_map(|jar| as_app(jar, main_class)).collect();
-        keep_likeliest(&mut apps, &project);
-        if apps.len() > 1 {
-            fail!("{} holds several apps:{}", folder.display(), as_lines(apps.iter().map(|app| &app.jar));
-                  "name the jar to pack, or its class with --main-class");
-        }
-        if let Some(app) = apps.pop() {
-            return Ok(app);
-        }
+    apps.retain(|app| !is_in_jars_folder(&app.jar) || !may_be_a_library(app, &project));
+    only_app(folder, apps)
+}
+
+pub fn in_subfolders(folder: &Path, main_class: Option<&str>) -> Result<Option<Found>> {
+    if let Some(app) = only_app(folder, candidates(folder, &BUILD_OUTPUT_OF_SUBPROJECTS, main_class))? {
+        return Ok(Some(app));
+    }
+    let mut apps = candidates(folder, &JARS_IN_SUBFOLDERS, main_class);
+    let project = project_name(folder)?;
+    apps.retain(|app| !may_be_a_library(app, &project));
+    only_app(folder, apps)
+}
+
+/// Returns the error for a folder in which no search has found an app.
+pub fn refuse<T>(folder: &Path, main_class: Option<&str>) -> Result<T> {
+    let libraries = candidates(folder, &JARS_IN_SUBFOLDERS, main_class);
+    if !libraries.is_empty() {
+        fail!("{} has no start script, and these jars with a Main-Class may be its libraries:{}",
+              folder.display(), as_lines(libraries.iter().map(|library| &library.jar));
+              "name the app's class with --main-class, or pack its jar");
     }
     fail!("there is no jar with {} in {}", main_class.unwrap_or("a Main-Class"), folder.display();
           "{}", hint_for_no_app(folder))
 }
 
-/// Returns the name of the folder without a version. For a distribution's `lib`, it is that of the folder above.
-fn project_name(folder: &Path) -> Result<String> {
-    let mut project = dunce::canonicalize(folder)?;
-    if project.ends_with(DISTRIBUTION_JARS) {
-        project.pop();
-    }
-    Ok(JarName::parse(&format!("{}.jar", file_name(&project))).name)
+fn candidates(folder: &Path, patterns: &[&str], main_class: Option<&str>) -> Vec<Found> {
+    let mut jars: Vec<PathBuf> = patterns.iter().flat_map(|pattern| wildcards::find(folder, pattern)).collect();
+    jars.retain(|jar| !is_by_product(jar));
+    jars.par_iter().filter_map(|jar| as_app(jar, main_class)).collect()
 }
 
-fn keep_likeliest(apps: &mut Vec<Found>, project: &str) {
-    prefer(apps, |app| is_fat_jar(&app.jar));
-    prefer(apps, |app| app.main_class.is_some() && !app.libraries.is_empty());
-    // Libraries often have a Main-Class too, but not the distribution's name.
-    prefer(apps, |app| !app.libraries.is_empty() && JarName::parse(&file_name(&app.jar)).name == project);
+fn only_app(folder: &Path, mut apps: Vec<Found>) -> Result<Option<Found>> {
+    let project = project_name(folder)?;
+    prefer(&mut apps, |app| is_fat_jar(&app.jar));
+    prefer(&mut apps, |app| !app.libraries.is_empty() && has_name(&app.jar, &project));
+    if apps.len() > 1 {
+        fail!("{} holds several apps:{}", folder.display(), as_lines(apps.iter().map(|app| &app.jar));
+              "name the jar to pack, or its class with --main-class");
+    }
+    Ok(apps.pop())
+}
+
+/// Libraries often have a Main-Class too. So among other jars, only the one with the project's name is the app.
+fn may_be_a_library(app: &Found, project: &str) -> bool {
+    let is_alone = wildcards::find(&app.jar.with_file_name(""), "*.jar").len() == 1;
+    app.main_class.is_none() && !is_alone && !has_name(&app.jar, project) && !is_fat_jar(&app.jar)
+}
+
+fn has_name(jar: &Path, project: &str) -> bool {
+    JarName::parse(&file_name(jar)).name.eq_ignore_ascii_case(project)
+}
+
+fn is_in_jars_folder(jar: &Path) -> bool {
+    // The `.` makes an empty path the present folder.
+    dunce::canonicalize(jar.with_file_name(".")).is_ok_and(|folder| folder.ends_with(JARS_FOLDER))
+}
+
+/// Returns the name of the folder without a version. For a `lib` folder, it is that of the folder above.
+fn project_name(folder: &Path) -> Result<String> {
+    let mut project = dunce::canonicalize(folder)?;
+    if project.ends_with(JARS_FOLDER) {
+        project.pop();
+    }
+    Ok(JarName::of_folder(&file_name(&project)).name)
 }
 
 /// Keeps only the preferred apps, unless none would be left.
@@ -113,24 +148,16 @@ fn hint_for_no_app(folder: &Path) -> &'static str {
 fn as_app(path: &Path, wanted_class: Option<&str>) -> Option<Found> {
     let jar = Jar::open(path).ok()?;
     let manifest = jar.manifest().ok()?;
-    let folder = path.parent()?;
-    // The `.` makes an empty path the present folder.
-    let is_distribution = dunce::canonicalize(folder.join(".")).ok()?.ends_with(DISTRIBUTION_JARS);
-
-    let has_class = |class: &str| jar.find(&class_entry(class)).is_some();
-    let main_class = match wanted_class {
-        Some(class) if has_class(class) => Some(class.to_owned()),
-        Some(_) => return None,
-        None if is_distribution => {
-            classes_in_scripts(&folder.join(DISTRIBUTION_SCRIPTS)).into_iter().find(|class| has_class(class))
-        }
-        None => None,
+    let can_start = match wanted_class {
+        Some(class) => jar.find(&class_entry(class.trim())).is_some(),
+        None => manifest.get("Main-Class").is_some(),
     };
-    if main_class.is_none() && manifest.get("Main-Class").is_none() {
+    if !can_start {
         return None;
     }
-    let libraries = if is_distribution { vec![folder.to_owned()] } else { dependency_folders(path, &manifest) };
-    Some(Found { jar: path.to_owned(), main_class, libraries })
+    let libraries =
+        if is_in_jars_folder(path) { vec![path.with_file_name("")] } else { dependency_folders(path, &manifest) };
+    Some(Found { jar: path.to_owned(), main_class: wanted_class.map(str::to_owned), libraries })
 }
 
 /// A jar that names its dependencies, or holds them, needs no folder of them.
@@ -139,25 +166,6 @@ fn dependency_folders(jar: &Path, manifest: &Manifest) -> Vec<PathBuf> {
         return Vec::new();
     }
     DEPENDENCY_FOLDERS.iter().map(|name| jar.with_file_name(name)).filter(|folder| folder.is_dir()).collect()
-}
-
-/// Returns the words in a distribution's start scripts that may be its main class.
-fn classes_in_scripts(folder: &Path) -> Vec<String> {
-    let mut text = String::new();
-    for script in wildcards::find(folder, "*") {
-        if script.metadata().is_ok_and(|file| file.len() < SCRIPT_SIZE_LIMIT)
-            && let Ok(content) = fs_err::read_to_string(script)
-        {
-            text += &content;
-        }
-    }
-    let words = text.split(|letter: char| letter.is_whitespace() || letter == '"' || letter == '\'');
-    words.filter(|word| looks_like_class(word)).map(str::to_owned).collect()
-}
-
-fn looks_like_class(word: &str) -> bool {
-    let Some((_package, name)) = word.rsplit_once('.') else { return false };
-    !word.starts_with('-') && name.starts_with(char::is_uppercase)
 }
 
 /// Returns the name that a class has as an entry of a jar.
@@ -180,6 +188,6 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn as_lines<'a>(jars: impl IntoIterator<Item = &'a PathBuf>) -> String {
+pub(super) fn as_lines<'a>(jars: impl IntoIterator<Item = &'a PathBuf>) -> String {
     jars.into_iter().map(|jar| format!("\n  {}", jar.display())).collect()
 }

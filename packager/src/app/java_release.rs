@@ -15,6 +15,9 @@ impl App {
     ///
     /// It is 0 if the class is missing or malformed, which [`Self::entry_point`] reports later.
     pub fn java_needed(&self, launcher: &Launcher) -> Result<u32> {
+        if self.sources.starts_by_script() {
+            return Ok(self.usual_java_release);
+        }
         let class = self.main_class(launcher)?.replace('.', "/");
         let Some(found) = Classes::unversioned(&self.code).find(&class)? else { return Ok(0) };
         Ok(ClassFile::parse(&found.bytes).map_or(0, |class| class.java_release))
@@ -40,9 +43,25 @@ pub fn check(app: &App, classes: &Classes<'_>, main_class: &str, java: u32) -> R
                   "choose a newer one: --jdk {needed}, or its folder");
         }
     }
+    warn_of_newest_class(app, java);
+    Ok(())
+}
+
+/// Fails if most of the jars that a script may start are too new for the release `java`.
+pub fn check_for_script(app: &App, java: u32) -> Result<()> {
+    let needed = app.usual_java_release;
+    if needed > java {
+        fail!("most jars of {} need Java {needed}, and the JDK is Java {java}", app.shown();
+              "choose a newer one: --jdk {needed}, or its folder");
+    }
+    warn_of_newest_class(app, java);
+    Ok(())
+}
+
+fn warn_of_newest_class(app: &App, java: u32) {
+    let Some(newest) = app.findings.newest_class.as_ref().filter(|class| class.java_release > java) else { return };
     ui::warn(format_args!(
         "{} needs Java {}, and the JDK is Java {java}. The app will fail if it loads that class.",
         newest.entry, newest.java_release
     ));
-    Ok(())
 }

@@ -3,10 +3,11 @@
 //! Everybody can read a packed app. So a file that only its owner may read, which is how people keep
 //! passwords and keys, does not ship just because it lies in a folder.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use rpack_contract::app::layout::is_in_config_folder;
 
 use super::scan::{JAR_EXTENSIONS, NATIVE_EXTENSIONS};
 use super::sources::Sources;
@@ -17,6 +18,8 @@ use crate::{host, ui};
 /// The warning of withheld files names no more than this many.
 const MOST_LISTED: usize = 10;
 
+const KEY_EXTENSIONS: [&str; 9] = ["jceks", "jks", "key", "keystore", "keytab", "p12", "pem", "pfx", "pkcs12"];
+
 /// What put a file or folder into the app.
 #[derive(Clone, Copy)]
 pub enum Origin<'a> {
@@ -26,6 +29,8 @@ pub enum Origin<'a> {
     ManifestInside { main_jar: &'a Path },
     /// A `Class-Path` names a folder elsewhere.
     ManifestOutside,
+    /// It is a distribution, which ships but for these real paths.
+    Distribution { left_out: &'a [PathBuf] },
 }
 
 pub struct LooseFiles<'a> {
@@ -41,13 +46,19 @@ pub struct LooseFiles<'a> {
 impl<'a> LooseFiles<'a> {
     pub fn new(request: &'a CodeRequest, sources: &Sources, is_output: &'a dyn Fn(&Path) -> bool) -> Self {
         let included = request.includes.iter().map(|include| &include.source);
-        let named = included.chain(&sources.class_path).filter_map(|path| dunce::canonicalize(path).ok()).collect();
+        // A distribution's class path was not named by the user.
+        let class_path = if sources.whole.is_some() { &request.class_path } else { &sources.class_path };
+        let named = included.chain(class_path).filter_map(|path| dunce::canonicalize(path).ok()).collect();
         Self { request, is_output, named, withheld: BTreeMap::new() }
     }
 
     /// Returns a tree with the file `source` at `place`, or with the files of the folder `source` below `place`.
     pub fn read(&mut self, source: &Path, place: &str, origin: Origin<'_>) -> Result<Tree> {
-        let mut files = Tree::from_disk(source, place, self.is_output)?;
+        let is_left_out = |path: &Path| match origin {
+            Origin::Distribution { left_out } => left_out.iter().any(|left_out| left_out == path),
+            _ => false,
+        };
+        let mut files = Tree::from_disk(source, place, |path| is_left_out(path) || (self.is_output)(path))?;
         if source.is_dir() {
             self.withhold_private(&mut files, &dunce::canonicalize(source)?, origin)?;
         }
@@ -59,11 +70,11 @@ impl<'a> LooseFiles<'a> {
     /// Takes the private files out of `files`, which were read from `folder`.
     fn withhold_private(&mut self, files: &mut Tree, folder: &Path, origin: Origin<'_>) -> Result<()> {
         let origin = if self.named.contains(folder) { Origin::User } else { origin };
-        let private = private_files(files, folder, origin)?;
+        let mut private = private_files(files, folder, origin)?;
         // With a umask of 077 every file is private, and the modes single out no secret.
         let is_all_private = private.len() == files.files.len();
         let ships_whole = match origin {
-            Origin::User => is_all_private,
+            Origin::User | Origin::Distribution { .. } => is_all_private,
             Origin::ManifestInside { main_jar } => is_all_private && host::is_private(main_jar)?,
             Origin::ManifestOutside => false,
         };
@@ -73,6 +84,9 @@ impl<'a> LooseFiles<'a> {
                 ui::note(format_args!("only you may read the files in {folder}; in the app, everybody may"));
             }
             return Ok(());
+        }
+        if matches!(origin, Origin::Distribution { .. }) {
+            release_private_configuration(files, &mut private);
         }
         for (place, source) in private {
             if !is_code(&place) && !self.is_named(&place, &source) {
@@ -109,10 +123,27 @@ impl<'a> LooseFiles<'a> {
     }
 }
 
+/// Servers come with a private folder of default settings, and cannot start without it. Where all files of such a
+/// folder are private, the modes single out no secret, so this takes all but keys and key stores off the list.
+fn release_private_configuration(files: &Tree, private: &mut BTreeMap<String, PathBuf>) {
+    let with_public_files: HashSet<&str> =
+        files.files.keys().filter(|place| !private.contains_key(*place)).map(|place| tree::parent(place)).collect();
+    let is_released = |place: &str| {
+        is_in_config_folder(place)
+            && !with_public_files.contains(tree::parent(place))
+            && !tree::has_extension(place, &KEY_EXTENSIONS)
+    };
+    let released = private.extract_if(.., |place, _| is_released(place));
+    let folders: BTreeSet<PathBuf> = released.map(|(_, source)| source.with_file_name("")).collect();
+    for folder in folders {
+        ui::warn(format_args!("only you may read the files in {}; in the app, everybody may", folder.display()));
+    }
+}
+
 /// Returns the sources of the private files, by their places. A file in a private folder is private too.
 fn private_files(files: &Tree, folder: &Path, origin: Origin<'_>) -> Result<BTreeMap<String, PathBuf>> {
     // A user who names a folder has decided about the folder itself, so its own mode does not count.
-    let is_named = matches!(origin, Origin::User);
+    let is_named = matches!(origin, Origin::User | Origin::Distribution { .. });
     let mode_counts = |path: &Path| if path == folder { !is_named } else { path.starts_with(folder) };
     // Each folder's mode is read only once.
     let mut public_folders = HashSet::new();

@@ -38,7 +38,7 @@ impl App {
         if let Some(class) = self.manifest.get(MAIN_CLASS_ATTRIBUTE) {
             return Ok(with_dots(&class));
         }
-        let jar = self.main_code().source.display();
+        let jar = self.shown();
         if let Some(line) = &self.manifest.unfinished_line
             && line.to_lowercase().starts_with("main-class")
         {

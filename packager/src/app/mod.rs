@@ -2,7 +2,8 @@
 //!
 //! The work goes in this order:
 //!
-//! 1. `sources` turns the user's paths into jars, and has `discover` search a folder for the app.
+//! 1. `sources` turns the user's paths into jars. `distribution` tells whether a folder ships whole, and how it
+//!    starts, and `discover` searches a folder for the app's jar.
 //! 2. `read` makes an [`App`] of those. `class_path` and `loose_files` give each file its place, and `scan` notes
 //!    what the classes name.
 //! 3. `entry_point` works out how each launcher starts the app, and `about` what the app is called.
@@ -16,13 +17,16 @@ mod classes;
 mod code;
 mod contents;
 pub mod discover;
+pub mod distribution;
 mod entry_point;
 mod java_release;
 mod javafx;
 mod loose_files;
 mod main_class;
 mod main_method;
+mod missing_classes;
 mod module_names;
+mod neighbours;
 mod read;
 pub mod scan;
 pub mod sources;

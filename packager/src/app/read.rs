@@ -1,5 +1,6 @@
-//! Reads the app's code and its included files into an [`App`].
+//! Reads the app's code and its other files into an [`App`].
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use rpack_java_files::manifest::Manifest;
 
-use super::class_path::{self, SearchPaths};
+use super::class_path::{self, OwnLayout, SearchPaths};
 use super::classes::Classes;
 use super::code::Code;
 use super::contents::App;
@@ -15,8 +16,9 @@ use super::loose_files::{LooseFiles, Origin};
 use super::module_names::MainModule;
 use super::scan::{Findings, JAR_EXTENSIONS, Scan, Scanner};
 use super::sources::Sources;
+use super::{distribution, neighbours};
 use crate::error::{fail, misuse};
-use crate::request::{CodeRequest, Include, Launcher};
+use crate::request::{CodeRequest, Launcher};
 use crate::tree::{self, Tree};
 use crate::ui;
 
@@ -30,31 +32,46 @@ impl App {
         is_output: &dyn Fn(&Path) -> bool,
     ) -> Result<Self> {
         let mut loose_files = LooseFiles::new(request, &sources, is_output);
-        let mut placed = class_path::place(&search_paths(request, &sources), scanner, &mut loose_files)?;
-        let Some(first) = placed.code.first() else {
-            misuse!("there is no jar to pack"; "name the app's jar, or give its modules with --module-path");
+        let mut files = match &sources.whole {
+            Some(whole) => distribution::read_files(&whole.distribution, whole.folder, &mut loose_files)?,
+            None => Tree::default(),
         };
-        let starts_from_jar = sources.jar.is_some() && request.module.is_none();
-        let manifest = if starts_from_jar { valid_manifest(first)? } else { Manifest::default() };
+        let mut other_jars = jars_in(&files);
+        let placed = class_path::place(&search_paths(&sources), scanner, &mut loose_files)?;
+        if placed.code.is_empty() && !sources.starts_by_script() {
+            misuse!("there is no jar to pack"; "name the app's jar, or give its modules with --module-path");
+        }
+        let starts_from_jar = sources.jar.is_some() && sources.module.is_none();
+        let manifest = if starts_from_jar { valid_manifest(&placed.code[0])? } else { Manifest::default() };
+        add_code(&mut files, placed.files)?;
 
-        let included_jars = add_includes(&request.includes, &mut loose_files, &mut placed.files)?;
-        loose_files.warn_of_withheld(&placed.files);
-        let findings = merge_findings(&placed.code, &scan_included(&included_jars, scanner));
+        for include in &request.includes {
+            let included = loose_files.read(&include.source, &include.destination, Origin::User)?;
+            other_jars.extend(jars_in(&included));
+            files.graft("", included)?;
+        }
+        loose_files.warn_of_withheld(&files);
+        let other_scans = scan_others(other_jars, &placed.code, scanner);
 
         let mut app = Self {
+            main_module: sources.module.as_deref().map(MainModule::parse),
             sources,
+            findings: merge_findings(&placed.code, &other_scans),
+            usual_java_release: usual_java_release(&other_scans),
             code: placed.code,
             main_index: 0,
             class_path: placed.class_path,
             module_path: placed.module_path,
             empty_places: placed.empty_places,
-            main_module: request.module.as_deref().map(MainModule::parse),
             manifest,
-            files: placed.files,
+            files,
             outside_folders: placed.outside_folders,
-            findings,
         };
-        if !starts_from_jar && let Some(index) = find_main_code(&app, main_launcher)? {
+        if starts_from_jar {
+            neighbours::warn_of_folders_left_behind(&app, is_output);
+        } else if !app.sources.starts_by_script()
+            && let Some(index) = find_main_code(&app, main_launcher)?
+        {
             app.main_index = index;
         }
         Ok(app)
@@ -62,10 +79,13 @@ impl App {
 }
 
 /// Puts the app's jar at the front of the class path, or of the module path if the app starts as a module.
-fn search_paths(request: &CodeRequest, sources: &Sources) -> SearchPaths {
-    let mut paths = SearchPaths { class_path: sources.class_path.clone(), module_path: sources.module_path.clone() };
+fn search_paths(sources: &Sources) -> SearchPaths<'_> {
+    let own_layout =
+        sources.whole.as_ref().map(|whole| OwnLayout { root: &whole.distribution.root, folder: whole.folder });
+    let mut paths =
+        SearchPaths { class_path: sources.class_path.clone(), module_path: sources.module_path.clone(), own_layout };
     let Some(jar) = &sources.jar else { return paths };
-    if request.module.is_none() {
+    if sources.module.is_none() {
         paths.class_path.insert(0, jar.clone());
         return paths;
     }
@@ -85,27 +105,27 @@ fn valid_manifest(jar: &Code) -> Result<Manifest> {
     Ok(jar.scan.manifest.clone())
 }
 
-/// Adds the included files to `files`, and returns the sources of the jars among them.
-fn add_includes(includes: &[Include], loose_files: &mut LooseFiles<'_>, files: &mut Tree) -> Result<Vec<PathBuf>> {
-    let mut jars = Vec::new();
-    for include in includes {
-        let included = loose_files.read(&include.source, &include.destination, Origin::User)?;
-        for (place, file) in &included.files {
-            if tree::has_extension(place, &JAR_EXTENSIONS)
-                && let Some(source) = file.content.disk_path()
-            {
-                jars.push(source.to_owned());
-            }
+/// A jar that is not read from disk has been given a new manifest, and takes the place of a distribution's own copy.
+fn add_code(files: &mut Tree, code: Tree) -> Result<()> {
+    for (place, file) in &code.files {
+        if file.content.disk_path().is_none() {
+            files.files.remove(place);
         }
-        files.graft("", included)?;
     }
-    Ok(jars)
+    files.graft("", code)
 }
 
-/// Agents and plug-ins come as included files, and need their modules too. A jar that cannot be read still ships.
-fn scan_included(jars: &[PathBuf], scanner: &mut Scanner) -> Vec<Arc<Scan>> {
+fn jars_in(files: &Tree) -> Vec<PathBuf> {
+    let jars = files.files.iter().filter(|(place, _)| tree::has_extension(place, &JAR_EXTENSIONS));
+    jars.filter_map(|(_, file)| file.content.disk_path()).map(Path::to_owned).collect()
+}
+
+/// Agents and plug-ins are on no class path, and need their modules too. A jar that cannot be read still ships.
+fn scan_others(mut jars: Vec<PathBuf>, code: &[Code], scanner: &mut Scanner) -> Vec<Arc<Scan>> {
+    let scanned: HashSet<&PathBuf> = code.iter().map(|code| &code.source).collect();
+    jars.retain(|jar| !scanned.contains(jar));
     let mut scans = Vec::new();
-    for result in scanner.scan_all(jars) {
+    for result in scanner.scan_all(&jars) {
         match result {
             Ok(scan) => scans.push(scan),
             Err(error) => {
@@ -118,9 +138,17 @@ fn scan_included(jars: &[PathBuf], scanner: &mut Scanner) -> Vec<Arc<Scan>> {
     scans
 }
 
-fn merge_findings(code: &[Code], included: &[Arc<Scan>]) -> Findings {
-    let scans = code.par_iter().map(|code| &code.scan).chain(included);
+fn merge_findings(code: &[Code], others: &[Arc<Scan>]) -> Findings {
+    let scans = code.par_iter().map(|code| &code.scan).chain(others);
     scans.map(|scan| scan.findings.clone()).reduce(Findings::default, Findings::merged)
+}
+
+/// See [`App::usual_java_release`].
+fn usual_java_release(scans: &[Arc<Scan>]) -> u32 {
+    let newest_classes = scans.iter().filter_map(|scan| scan.findings.newest_class.as_ref());
+    let mut releases: Vec<u32> = newest_classes.map(|class| class.java_release).collect();
+    releases.sort_unstable();
+    releases.get(releases.len() / 2).copied().unwrap_or(0)
 }
 
 /// Returns the index of the jar that was given as the app, or else of the code that has the main class.

@@ -6,39 +6,73 @@ use anyhow::Result;
 use rpack_java_files::class_file::module_info;
 
 use super::discover;
+use super::distribution::locate::{Located, locate};
+use super::distribution::{self, Distribution, ScriptWords, Start, Starts, Unpacked};
 use super::module_names::{self, MainModule};
-use crate::error::fail;
+use super::start_script::Main;
+use crate::error::{fail, misuse};
 use crate::jar::Jar;
-use crate::request::CodeRequest;
-use crate::{tree, ui, wildcards};
+use crate::names::JarName;
+use crate::request::{CodeRequest, Launcher};
+use crate::target::Target;
+use crate::{names, tree, ui, wildcards};
 
 /// Where the app's code lies on this machine.
 #[derive(Default)]
 pub struct Sources {
-    /// The app's own jar. There is none if the app is only a class path or a module path.
+    /// The app's own jar. There is none if the app is only a class path, a module path or a script.
     pub jar: Option<PathBuf>,
     /// The main class that was found along with the jar, if that is not its manifest's.
     pub main_class: Option<String>,
+    /// `module` or `module/class`, if the app starts as a module.
+    pub module: Option<String>,
     pub class_path: Vec<PathBuf>,
     /// The modules that ship as they are.
     pub module_path: Vec<PathBuf>,
     /// The modules that are linked into the runtime.
     pub jmods: Vec<PathBuf>,
+    /// This is there if the app is a distribution.
+    pub whole: Option<Whole>,
+}
+
+/// A distribution that ships whole, and all that has been decided about it.
+pub struct Whole {
+    pub distribution: Distribution,
+    pub starts: Starts,
+    pub suggested: JarName,
+    /// The place of its root.
+    pub folder: &'static str,
+    /// This is there if some launcher runs a script.
+    pub script_words: Option<ScriptWords>,
+}
+
+/// What the search for one target's app goes by.
+pub struct Search<'a> {
+    pub request: &'a CodeRequest,
+    pub launchers: &'a [Launcher],
+    /// The name that the user gave the app.
+    pub given_name: Option<&'a str>,
+    pub target: Target,
 }
 
 impl Sources {
-    /// `main_class` is the one that the user named.
-    pub fn find(request: &CodeRequest, main_class: Option<&str>) -> Result<Self> {
+    pub fn find(search: &Search<'_>, unpacked: &mut Unpacked) -> Result<Self> {
+        let request = search.request;
         let mut given = request.jar.as_deref();
         if let Some(folder) = &request.project_folder
-            && !paths_hold_the_app(request, main_class)?
+            && !paths_hold_the_app(request, search.launchers[0].main_class.as_deref())?
         {
             given = Some(folder);
         }
         let mut sources = match given {
-            Some(path) => Self::at(path, main_class)?,
+            Some(path) => Self::at(path, search, unpacked)?,
             None => Self::default(),
         };
+        sources.check_options_apply(search)?;
+
+        if request.module.is_some() {
+            sources.module = request.module.clone();
+        }
         for module in expand_module_path(&request.module_path)? {
             if is_jmod(&module) {
                 sources.jmods.push(module);
@@ -50,17 +84,63 @@ impl Sources {
         Ok(sources)
     }
 
-    /// Finds the app that `path` stands for, which is a folder, a pattern or a jar.
-    fn at(path: &Path, main_class: Option<&str>) -> Result<Self> {
-        if path.is_dir() {
-            let found = discover::in_folder(path, main_class)?;
-            ui::note(format_args!("found the app in {}", found.jar.display()));
-            let class_path = found.libraries.iter().flat_map(|folder| wildcards::find(folder, "*.jar")).collect();
-            return Ok(Self { jar: Some(found.jar), main_class: found.main_class, class_path, ..Self::default() });
-        }
+    /// Whether the app's own launcher runs a script.
+    pub fn starts_by_script(&self) -> bool {
+        self.whole.as_ref().is_some_and(|whole| matches!(whole.starts.main, Start::Script(_)))
+    }
+
+    /// Finds the app that `path` stands for, which is a folder, an archive, a jar, or a pattern for one of them.
+    fn at(path: &Path, search: &Search<'_>, unpacked: &mut Unpacked) -> Result<Self> {
         let is_pattern = !path.exists() && path.to_string_lossy().contains(['*', '?']);
-        let jar = if is_pattern { discover::by_pattern(path)? } else { path.to_owned() };
-        Ok(Self { jar: Some(jar), ..Self::default() })
+        let path = if is_pattern { discover::by_pattern(path)? } else { path.to_owned() };
+        let found = match locate(&path, search.launchers[0].main_class.as_deref(), unpacked)? {
+            Located::Distribution(distribution) => return Self::of_distribution(distribution, search),
+            Located::Jar(found) => found,
+        };
+        if found.jar != path {
+            ui::note(format_args!("found the app in {}", found.jar.display()));
+        }
+        let class_path = found.libraries.iter().flat_map(|folder| wildcards::find(folder, "*.jar")).collect();
+        Ok(Self { jar: Some(found.jar), main_class: found.main_class, class_path, ..Self::default() })
+    }
+
+    fn of_distribution(distribution: Distribution, search: &Search<'_>) -> Result<Self> {
+        let starts = Starts::choose(&distribution, search.launchers, search.given_name, search.target)?;
+        ui::note(format_args!("found the app in {}, which ships whole", distribution.shown));
+        let mut sources = Self::default();
+        if let Start::Java { command, .. } = &starts.main {
+            let in_root = |path: &String| distribution.root.join(path);
+            sources.class_path = command.class_path.iter().map(in_root).collect();
+            sources.module_path = expand_module_path(&command.module_path.iter().map(in_root).collect::<Vec<_>>())?;
+            match &command.main {
+                Main::Class(class) => sources.main_class = Some(class.clone()),
+                Main::Jar(jar) => sources.jar = Some(in_root(jar)),
+                Main::Module(module) => sources.module = Some(module.clone()),
+            }
+        }
+
+        let suggested = distribution::suggested_name(&distribution, &starts);
+        let app_name = search.given_name.unwrap_or(&suggested.name);
+        let titles = search.launchers.iter().map(|launcher| launcher.name.as_deref().unwrap_or(app_name));
+        let launcher_names: Vec<String> = titles.map(|title| names::file_name(title, search.target.os())).collect();
+        let folder = distribution::folder_in_app(&distribution, &launcher_names);
+        let script_words = if starts.keeps_a_script() { Some(ScriptWords::read(&distribution)) } else { None };
+        sources.whole = Some(Whole { distribution, starts, suggested, folder, script_words });
+        Ok(sources)
+    }
+
+    /// Refuses the options that would have no effect on this kind of app.
+    fn check_options_apply(&self, search: &Search<'_>) -> Result<()> {
+        if self.whole.is_none() && search.launchers.iter().any(|launcher| launcher.script.is_some()) {
+            misuse!("a script can be chosen only in a distribution"; "pack its folder or its archive, and not a jar");
+        }
+        let request = search.request;
+        let adds_code = !request.class_path.is_empty() || !request.module_path.is_empty() || request.module.is_some();
+        if self.starts_by_script() && adds_code {
+            misuse!("the app's own script decides its class path and its modules";
+                    "put a jar where the script finds it, with --include JAR=FOLDER/");
+        }
+        Ok(())
     }
 }
 

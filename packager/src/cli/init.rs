@@ -7,6 +7,8 @@ use anyhow::Result;
 use minijinja::context;
 
 use crate::app::discover::{self, Found};
+use crate::app::distribution::Unpacked;
+use crate::app::distribution::locate::{Located, locate};
 use crate::error::fail;
 use crate::jar::Jar;
 use crate::names::JarName;
@@ -23,13 +25,18 @@ pub fn init(given: Option<PathBuf>) -> Result<String> {
     Ok(format!("Wrote {} for {}. Run `rpack` to pack it.\n", project_file::NAME, portable(&found.jar)))
 }
 
-fn find_app(jar_or_folder: PathBuf) -> Result<Found> {
-    if jar_or_folder.is_dir() {
-        return discover::in_folder(&jar_or_folder, None);
+fn find_app(path: PathBuf) -> Result<Found> {
+    match locate(&path, None, &mut Unpacked::default())? {
+        Located::Jar(found) => {
+            // What is no jar is refused now, and not at the first pack.
+            Jar::open(&found.jar)?;
+            Ok(found)
+        }
+        // Each pack finds the distribution again, and reads its script as it is then.
+        Located::Distribution(distribution) => {
+            Ok(Found { jar: distribution.shown.into(), main_class: None, libraries: Vec::new() })
+        }
     }
-    // What is no jar is refused now, and not at the first pack.
-    Jar::open(&jar_or_folder)?;
-    Ok(Found { jar: jar_or_folder, main_class: None, libraries: Vec::new() })
 }
 
 fn starter_file(found: &Found) -> Result<String> {

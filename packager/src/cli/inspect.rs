@@ -16,7 +16,9 @@ pub struct Inspection {
     name: String,
     version: String,
     identifier: String,
+    /// This is empty if the launcher runs a script.
     main_class: String,
+    starts: String,
     target: Target,
     java: String,
     jdk: String,
@@ -52,6 +54,7 @@ impl Inspection {
             version: about.version.clone(),
             identifier: about.identifier.clone(),
             main_class: analysis.entry_points[0].class.clone(),
+            starts: analysis.entry_points[0].describe(),
             target: jdk.java_home.target,
             java: jdk.java_home.version.to_string(),
             jdk: jdk.java_home.path.display().to_string(),
@@ -86,7 +89,7 @@ impl fmt::Display for Inspection {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, version, identifier, target, java, .. } = self;
         writeln!(out, "{name} {version} ({identifier}) for {target}, on Java {java}")?;
-        writeln!(out, "Main class: {}\n\nFiles:", self.main_class)?;
+        writeln!(out, "Starts: {}\n\nFiles:", self.starts)?;
         for file in &self.files {
             writeln!(out, "  {:>9}  {}", ui::megabytes(file.bytes), file.path)?;
         }

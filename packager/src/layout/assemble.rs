@@ -38,7 +38,7 @@ pub fn assemble(parts: Parts<'_>) -> Result<Layout<'_>> {
         launcher_file: launch.launcher_file.as_deref(),
         tree: app_home.below(&folder.in_home("")),
         folder,
-        main_code: analysis.app.main_code().path.clone(),
+        main_code: analysis.app.main_code().map(|code| code.path.clone()).unwrap_or_default(),
         launchers: Vec::new(),
         config_files: Default::default(),
         needs: runtime.needs.map(|needs| needs.with_app(&analysis.native.needs)),

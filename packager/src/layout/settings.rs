@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use anyhow::Result;
 use minijinja::context;
 use rpack_contract::app::layout::{LIB_DIR, SPLASH_DIR};
-use rpack_contract::app::script_habits::ScriptHabits;
 use rpack_contract::app::settings::{ManifestEffects, Settings};
 
 use crate::analysis::Analysis;
@@ -44,11 +43,13 @@ pub fn for_launcher(
         code: app.code.iter().map(|code| &code.path).chain(&app.empty_places).cloned().collect(),
         manifest: manifest_effects(analysis),
         jvm_options: jvm_options(analysis, launcher, entry_point),
-        args: launcher.args.clone(),
+        args: entry_point.args.clone(),
         working_dir: launch.working_dir.clone(),
-        env: Vec::new(),
-        script_habits: ScriptHabits::default(),
-        native_libraries: loose_libraries.iter().any(|path| tree::parent(path) == LIB_DIR),
+        env: launch.env.clone(),
+        script_habits: entry_point.script_habits.clone(),
+        // A distribution tells Java itself where its libraries are.
+        native_libraries: app.sources.whole.is_none()
+            && loose_libraries.iter().any(|path| tree::parent(path) == LIB_DIR),
         needs_jawt: launcher.gui || has_native_code,
         allow_jvm_args: launch.allow_jvm_args,
         ignore_user_options: launch.ignore_user_options,
@@ -82,7 +83,7 @@ fn jvm_options(analysis: &Analysis, launcher: &Launcher, entry_point: &EntryPoin
         let title = launcher.name.as_ref().unwrap_or(&analysis.about.name);
         options.push(format!("-Xdock:name={}", one_line(title)));
     }
-    options.extend_from_slice(&launcher.jvm_options);
+    options.extend_from_slice(&entry_point.jvm_options);
     options
 }
 

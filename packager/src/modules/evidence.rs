@@ -4,10 +4,14 @@ use std::collections::BTreeMap;
 
 use super::choice::Selection;
 use super::rules::Trigger;
+use crate::app::App;
+use crate::app::distribution::ScriptWords;
 use crate::app::scan::{Findings, JarEntry, Mentions, MethodName};
 
 pub struct Evidence<'a> {
     findings: &'a Findings,
+    /// This is there if some launcher runs a script.
+    script_words: Option<&'a ScriptWords>,
     /// What is named by the classes that the JDK's release would load.
     mentions: &'a Mentions,
     /// The JDK classes that the app names or may name. They are sorted, so that a prefix can be looked up.
@@ -17,7 +21,7 @@ pub struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(findings: &'a Findings, mentions: &'a Mentions, options: Vec<String>) -> Self {
+    pub fn new(app: &'a App, mentions: &'a Mentions, options: Vec<String>) -> Self {
         let mut classes = BTreeMap::new();
         // The certain mentions come last, so that they replace the possible ones.
         for (name, found_in) in mentions.possible_classes.iter().chain(&mentions.classes) {
@@ -25,7 +29,7 @@ impl<'a> Evidence<'a> {
                 classes.insert(name, found_in);
             }
         }
-        Self { findings, mentions, classes, options }
+        Self { findings: &app.findings, script_words: app.script_words(), mentions, classes, options }
     }
 
     /// Whether the app names this as a class for certain, and has no classes of its own in that package.
@@ -61,6 +65,18 @@ impl<'a> Evidence<'a> {
             Trigger::JvmOption(start) => {
                 let option = self.options.iter().find(|option| option.starts_with(start))?;
                 Some(option_reason(option))
+            }
+            Trigger::ClassBehindScript(start) => {
+                self.script_words?;
+                self.cause(Trigger::Class(start), chosen)
+            }
+            Trigger::WordBehindScript(word) => {
+                self.script_words?;
+                self.cause(Trigger::Word(word), chosen)
+            }
+            Trigger::Command(command) => {
+                self.script_words?.commands.get(command)?;
+                Some(format!("a script may run {command}"))
             }
             Trigger::SignedJar => {
                 let jar = self.findings.signed_jar.as_ref()?;

@@ -8,7 +8,7 @@ use rpack_contract::app::layout::OPTIONS_FILE_EXTENSION;
 use rpack_contract::app::settings::APPHOME;
 use rpack_contract::options::{parser, split};
 
-use crate::app::App;
+use crate::app::{App, EntryPoint};
 use crate::jdk::Jdk;
 use crate::request::LaunchRequest;
 use crate::{tree, ui};
@@ -72,10 +72,10 @@ struct Gatherer<'a> {
 
 /// Returns the app's options, the JDK's built-in ones, and the manifest's attributes written as options. An option
 /// and its value are one word.
-pub fn gather(request: &LaunchRequest, app: &App, jdk: &Jdk) -> Result<Vec<String>> {
+pub fn gather(request: &LaunchRequest, app: &App, jdk: &Jdk, entry_points: &[EntryPoint]) -> Result<Vec<String>> {
     let mut gatherer = Gatherer { app, options: Vec::new(), expanded: BTreeSet::new() };
-    for launcher in &request.launchers {
-        let words = launcher.jvm_options.iter().flat_map(|option| split::option(option.as_bytes()));
+    for entry_point in entry_points {
+        let words = entry_point.jvm_options.iter().flat_map(|option| split::option(option.as_bytes()));
         gatherer.add(to_strings(words))?;
     }
     if !request.ignore_user_options {
@@ -84,6 +84,9 @@ pub fn gather(request: &LaunchRequest, app: &App, jdk: &Jdk) -> Result<Vec<Strin
     gatherer.add(to_strings(jdk.base_text(BUILT_IN_OPTIONS)?.split_whitespace()))?;
 
     let mut options = gatherer.options;
+    if let Some(words) = app.script_words() {
+        options.extend(words.jvm_options.iter().cloned());
+    }
     for (attribute, option) in ATTRIBUTES {
         let values = app.manifest.get(attribute).unwrap_or_default();
         options.extend(values.split_whitespace().map(|value| format!("{option}{value}")));

@@ -34,7 +34,7 @@ pub fn select(
         return Ok(Selection::new());
     }
     let mentions = app.findings.mentions_for(jdk.feature());
-    let evidence = Evidence::new(&app.findings, &mentions, options::gather(launch, app, jdk)?);
+    let evidence = Evidence::new(app, &mentions, options::gather(launch, app, jdk, entry_points)?);
     let mut choice = Choice::new(jdk, &request.exclude, app.app_modules().collect());
     check_request(&choice, request)?;
 

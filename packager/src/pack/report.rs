@@ -1,5 +1,6 @@
 //! What a pack made, for people and as JSON.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
@@ -17,6 +18,8 @@ use crate::ui;
 pub struct Report {
     pub name: String,
     pub version: String,
+    /// Neither the user nor the app has stated a version.
+    pub version_is_default: bool,
     pub outputs: Vec<Output>,
     /// The paths of the bills of materials and of the checksums.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -33,6 +36,8 @@ pub struct Output {
     pub path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub launcher: Option<String>,
+    /// The class or the script that the app's own launcher starts.
+    pub starts: String,
     pub bytes: u64,
     pub java: String,
     pub modules: Vec<String>,
@@ -52,6 +57,7 @@ impl Output {
             format: format.name,
             path: path.display().to_string(),
             launcher: None,
+            starts: analysis.entry_points[0].describe(),
             bytes: 0,
             java: analysis.jdk.java_home.version.to_string(),
             modules: analysis.modules.keys().cloned().collect(),
@@ -74,6 +80,7 @@ impl Report {
         Self {
             name: about.name.clone(),
             version: about.version.clone(),
+            version_is_default: about.version_is_default,
             outputs: Vec::new(),
             extras: Vec::new(),
             outside_folders,
@@ -101,6 +108,12 @@ impl fmt::Display for Report {
         }
         for path in &self.extras {
             writeln!(out, "  {path}")?;
+        }
+        // Windows may have a script of its own.
+        let starts: BTreeSet<&str> = self.outputs.iter().map(|output| output.starts.as_str()).collect();
+        writeln!(out, "It starts {}.", Vec::from_iter(starts).join(", or "))?;
+        if self.version_is_default {
+            writeln!(out, "The version {} is only the default; --app-version sets it.", self.version)?;
         }
         if !self.outside_folders.is_empty() {
             writeln!(out, "A Class-Path brought in these folders from outside the app:")?;

@@ -23,7 +23,7 @@ impl<'a> LinkedRuntime<'a> {
     pub fn new(request: &Request, analysis: &'a Analysis) -> Result<Self> {
         let Analysis { jdk, modules, .. } = analysis;
         let languages = &request.runtime.languages;
-        let link_files = || link::runtime(jdk, modules, &request.runtime, &request.launch.main().vm_options);
+        let link_files = || link::runtime(jdk, modules, &request.runtime, &analysis.entry_points[0].vm_options);
         if !jdk.has_modules() {
             let without_jimage = link_files()?;
             if !languages.is_empty() {

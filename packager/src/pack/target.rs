@@ -133,7 +133,7 @@ impl<'a> TargetPacker<'a> {
         // settings for that archive, the inventory for the signed files, and the seal for everything.
         sign::jars(&mut layout, &request.signing)?;
         if let Some(training) = &request.training {
-            train::add_archive(&mut layout, training, &request.launch.main().vm_options)?;
+            train::add_archive(&mut layout, training, &self.analysis.entry_points[0].vm_options)?;
         }
         layout.write_settings();
         sign::binaries(&mut layout, &request.signing)?;

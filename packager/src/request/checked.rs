@@ -102,6 +102,7 @@ fn launch(options: &Options) -> Result<LaunchRequest> {
     Ok(LaunchRequest {
         launchers: launchers::all(options)?,
         launcher_file: options.launcher.clone(),
+        env: options.env.iter().map(|text| values::variable(text)).collect::<Result<_>>()?,
         working_dir: options.working_dir.clone(),
         allow_jvm_args: is_on(options.allow_jvm_args),
         ignore_user_options: is_on(options.ignore_user_options),

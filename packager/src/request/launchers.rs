@@ -9,9 +9,12 @@ use crate::names;
 
 const HINT: &str = "give each JVM option its own --jvm-option, as `java` would take it";
 
+#[derive(Clone)]
 pub struct Launcher {
     /// The app's own launcher has none, and takes the app's name.
     pub name: Option<String>,
+    /// The name of the distribution's script that it stands for.
+    pub script: Option<String>,
     pub main_class: Option<String>,
     pub main_method: Option<String>,
     pub gui: bool,
@@ -35,6 +38,7 @@ pub fn all(options: &Options) -> Result<Vec<Launcher>> {
 fn own(options: &Options) -> Result<Launcher> {
     Ok(Launcher {
         name: None,
+        script: options.script.clone(),
         main_class: options.main_class.clone(),
         main_method: options.main_method.clone(),
         gui: is_on(options.gui),
@@ -51,6 +55,7 @@ fn extra(given: &ExtraLauncher, options: &Options) -> Result<Launcher> {
     let jvm_options = [options.jvm_option.as_slice(), &given.jvm_option].concat();
     Ok(Launcher {
         name: Some(given.name.clone()),
+        script: given.script.clone(),
         main_class: given.main_class.clone().or_else(|| options.main_class.clone()),
         main_method: given.main_method.clone(),
         gui: given.gui,
@@ -62,7 +67,7 @@ fn extra(given: &ExtraLauncher, options: &Options) -> Result<Launcher> {
 }
 
 /// Runs the launcher's own parser now, so that a bad option fails here and not on a user's machine.
-fn vm_options(given: &[String]) -> Result<Vec<String>> {
+pub fn vm_options(given: &[String]) -> Result<Vec<String>> {
     let mut words = Vec::new();
     for option in given {
         // An @file is read at each launch.

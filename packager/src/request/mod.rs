@@ -13,7 +13,7 @@ mod steps;
 mod values;
 
 pub use checked::Request;
-pub use launchers::Launcher;
+pub use launchers::{Launcher, vm_options};
 pub use options::Options;
 pub use paths::Include;
 pub use project::{Project, RunRequest};

@@ -36,7 +36,7 @@ impl Switch for clap::Arg {
 #[derive(Args, Deserialize, Default, Debug, Clone)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
 pub struct Options {
-    /// Pack this jar, or the app in this folder: a built project or a distribution [default: from rpack.toml]
+    /// Pack this jar, this built project, or this distribution's folder or archive [default: from rpack.toml]
     #[arg(value_name = "JAR")]
     pub jar: Option<PathBuf>,
 
@@ -69,6 +69,9 @@ pub struct Options {
     #[arg(long, value_name = "PNG", help_heading = APP)]
     pub icon: Option<PathBuf>,
 
+    /// Start a distribution as this script of it does [default: the only one, or the one named like the app]
+    #[arg(long, value_name = "NAME", help_heading = CODE)]
+    pub script: Option<String>,
     /// Start this class [default: the manifest's Main-Class]
     #[arg(long, value_name = "CLASS", help_heading = CODE)]
     pub main_class: Option<String>,
@@ -90,7 +93,7 @@ pub struct Options {
     #[arg(long, value_name = "SRC[=DEST]", help_heading = CODE)]
     #[serde(deserialize_with = "one_or_many")]
     pub include: Vec<String>,
-    /// Add a launcher that shares the jars and the runtime
+    /// Add a launcher for another class, or for another script of a distribution
     #[arg(long, value_name = "NAME=CLASS[,gui]", help_heading = CODE)]
     #[serde(deserialize_with = "text_or_table")]
     pub add_launcher: Vec<ExtraLauncher>,
@@ -103,6 +106,10 @@ pub struct Options {
     #[arg(long, allow_hyphen_values = true, help_heading = LAUNCH)]
     #[serde(deserialize_with = "one_or_many")]
     pub arg: Vec<String>,
+    /// Set this variable for the app; ${APPHOME} stands for the app's folder
+    #[arg(long, value_name = "KEY=VALUE", help_heading = LAUNCH)]
+    #[serde(deserialize_with = "one_or_many")]
+    pub env: Vec<String>,
     /// Run the app in this folder, given from its own [default: where it was started from]
     #[arg(long, value_name = "DIR", help_heading = LAUNCH)]
     pub working_dir: Option<String>,
@@ -232,6 +239,7 @@ pub enum StartupCache {
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct ExtraLauncher {
     pub name: String,
+    pub script: Option<String>,
     pub main_class: Option<String>,
     pub main_method: Option<String>,
     #[serde(default)]

@@ -9,9 +9,10 @@ use super::options::{DEFAULT_OUTPUT, Options, is_on};
 use super::paths::{self, JdkChoices};
 use super::project_file::{self, TargetTable};
 use super::values;
+use crate::names::JarName;
 use crate::target::Target;
-use crate::tree;
 use crate::ui::{self, Verbosity};
+use crate::{tree, wildcards};
 
 /// The options that hold for a whole run.
 pub struct RunRequest {
@@ -32,17 +33,25 @@ pub struct Project {
 impl Project {
     /// Reads the project file, if there is one, and sets how much rpack says from then on.
     pub fn load(mut flags: Options, format_names: &[&str]) -> Result<Self> {
-        let path = take_project_file(&mut flags);
-        let file = match &path {
+        let mut path = take_project_file(&mut flags);
+        let mut file = match &path {
             Some(path) => project_file::read(path, format_names)?,
             None => Options::default(),
         };
+        let mut unrelated_file = None;
+        if flags.jar.as_ref().is_some_and(|given| !is_about(&file, given)) {
+            unrelated_file = path.take();
+            file = Options::default();
+        }
         paths::check_unicode(&file)?;
         paths::check_unicode(&flags)?;
         let mut common = file.clone();
         common.overlay(&flags);
 
         ui::start(verbosity(&common, &flags));
+        if let Some(path) = unrelated_file {
+            ui::note(format_args!("{} is for another app, so its options are not used", path.display()));
+        }
         let mut folder_to_search = None;
         if let Some(path) = &path {
             if flags.jar.is_some() {
@@ -123,6 +132,25 @@ fn take_project_file(flags: &mut Options) -> Option<PathBuf> {
     }
     flags.jar = None;
     named
+}
+
+/// Whether the project file in the present folder is for the app at `given`. That is so for the jar that it names, in
+/// any version. A file that names none is for what lies in its folder.
+fn is_about(file: &Options, given: &Path) -> bool {
+    let lies_in = |folder: &Path| match (dunce::canonicalize(given), dunce::canonicalize(folder)) {
+        (Ok(given), Ok(folder)) => given.starts_with(folder),
+        // A pattern has no real path.
+        _ => given.is_relative() && !given.starts_with(".."),
+    };
+    let Some(named) = &file.jar else { return lies_in(Path::new(".")) };
+    if named.is_dir() {
+        return lies_in(named);
+    }
+    let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let app_name = |path: &Path| JarName::parse(&path.file_name().unwrap_or_default().to_string_lossy()).name;
+    let matches = wildcards::find(Path::new(""), &named.to_string_lossy());
+    let mut own_jars = matches.iter().chain([named]);
+    own_jars.any(|jar| real(jar) == real(given) || app_name(jar) == app_name(given))
 }
 
 /// `verbose` outranks `quiet`, unless the command line asks for quiet.

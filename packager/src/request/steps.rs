@@ -41,6 +41,8 @@ pub struct LaunchRequest {
     pub launchers: Vec<Launcher>,
     /// A build of the launcher to use in place of the embedded one.
     pub launcher_file: Option<PathBuf>,
+    /// Each variable is `KEY=VALUE`.
+    pub env: Vec<String>,
     pub working_dir: Option<String>,
     pub allow_jvm_args: bool,
     pub ignore_user_options: bool,

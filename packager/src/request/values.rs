@@ -51,6 +51,15 @@ pub fn url_scheme(text: &str) -> Result<String> {
     Ok(scheme)
 }
 
+pub fn variable(text: &str) -> Result<String> {
+    match text.split_once('=') {
+        Some((key, _)) if !key.is_empty() && !key.contains(char::is_whitespace) && !text.contains('\0') => {
+            Ok(text.to_owned())
+        }
+        _ => misuse!("--env {text} is not KEY=VALUE"; "for example: --env 'TOOL_HOME=${{APPHOME}}'"),
+    }
+}
+
 pub fn identifier(text: &str) -> Result<String> {
     if !text.starts_with(|first: char| first.is_ascii_alphanumeric())
         || !text.chars().all(is_identifier_letter)

@@ -9,7 +9,7 @@ use rpack_contract::app::layout::LIB_DIR;
 use rpack_java_files::manifest::Manifest;
 use serde::Serialize;
 
-use super::places::Places;
+use super::places::{OwnLayout, Places};
 use super::reference::Reference;
 use crate::app::code::Code;
 use crate::app::loose_files::{LooseFiles, Origin};
@@ -22,7 +22,9 @@ use crate::ui;
 const CLASS_PATH_ATTRIBUTE: &str = "Class-Path";
 
 /// The jars and class folders that Java would be given on this machine.
-pub struct SearchPaths {
+pub struct SearchPaths<'a> {
+    /// What lies in this distribution keeps its place there, and ships with it.
+    pub own_layout: Option<OwnLayout<'a>>,
     pub class_path: Vec<PathBuf>,
     pub module_path: Vec<PathBuf>,
 }
@@ -52,10 +54,11 @@ pub struct OutsideFolder {
 }
 
 /// Places and scans all code on the two paths, and all that the manifests on the class path lead to.
-pub fn place(paths: &SearchPaths, scanner: &mut Scanner, loose_files: &mut LooseFiles<'_>) -> Result<PlacedCode> {
+pub fn place(paths: &SearchPaths<'_>, scanner: &mut Scanner, loose_files: &mut LooseFiles<'_>) -> Result<PlacedCode> {
     let mut placer = Placer {
         scanner,
         loose_files,
+        own_layout: paths.own_layout,
         placed: PlacedCode::default(),
         places: Places::default(),
         searched: HashSet::new(),
@@ -86,6 +89,7 @@ impl PathKind {
 struct Placer<'a, 'b> {
     scanner: &'a mut Scanner,
     loose_files: &'a mut LooseFiles<'b>,
+    own_layout: Option<OwnLayout<'a>>,
     placed: PlacedCode,
     places: Places,
     /// The places of the code that Java's search has come to by now.
@@ -123,29 +127,67 @@ impl Placer<'_, '_> {
     /// Adds what was given on one path, and returns its places. What is in the app already is left out.
     fn add_path(&mut self, sources: &[PathBuf], kind: PathKind) -> Result<Vec<String>> {
         // Java resolves the links of what it is given, but not of what manifests name.
-        let real_paths = sources.iter().map(|source| real_path(source)).collect::<Result<Vec<_>>>()?;
-        let scans = self.scanner.scan_all(&real_paths);
+        let real_paths = sources.iter().map(|source| self.real_path(source)).collect::<Result<Vec<_>>>()?;
+        let present: Vec<PathBuf> = real_paths.iter().flatten().cloned().collect();
+        let mut scans = self.scanner.scan_all(&present).into_iter();
         let mut added = Vec::new();
-        for ((source, real), scan) in sources.iter().zip(&real_paths).zip(scans) {
-            if self.places.of(real).is_some() {
+        for (source, real) in sources.iter().zip(&real_paths) {
+            let own_place = self.own_place(source);
+            let Some(real) = real else {
+                // A start script may name a folder that the app's user is to make.
+                self.placed.empty_places.extend(own_place.clone());
+                added.extend(own_place);
                 continue;
-            }
-            // A path such as `..` has no name of its own.
-            let named_after = if source.file_name().is_some() { source } else { real };
-            let place = self.places.reserve_in(&kind.folder(), named_after)?;
+            };
+            let Some(scan) = scans.next() else { break };
+            let place = match own_place {
+                Some(place) => {
+                    self.places.try_reserve(&place);
+                    added.push(place.clone());
+                    if self.searched.contains(&place) {
+                        continue;
+                    }
+                    place
+                }
+                None if self.places.of(real).is_some() => continue,
+                None => {
+                    // A path such as `..` has no name of its own.
+                    let named_after = if source.file_name().is_some() { source } else { real };
+                    let place = self.places.reserve_in(&kind.folder(), named_after)?;
+                    added.push(place.clone());
+                    place
+                }
+            };
             self.places.assign(real, &place);
             self.searched.insert(place.clone());
-            added.push(place.clone());
 
             let code = Code { source: real.clone(), path: place, scan: scan? };
             match kind {
                 _ if real.is_dir() => self.add_folder(code, Origin::User)?,
-                PathKind::ClassPath => self.add_jar_with_dependencies(code, &real_paths[0])?,
+                PathKind::ClassPath => self.add_jar_with_dependencies(code, &present[0])?,
                 // Java ignores the `Class-Path` of a module.
                 PathKind::ModulePath => self.add_unchanged_jar(code)?,
             }
         }
         Ok(added)
+    }
+
+    fn own_place(&self, source: &Path) -> Option<String> {
+        self.own_layout?.place_of(source)
+    }
+
+    /// Returns `None` for a path in a distribution at which there is nothing.
+    fn real_path(&self, source: &Path) -> Result<Option<PathBuf>> {
+        if self.own_place(source).is_some() && !source.exists() {
+            return Ok(None);
+        }
+        let real = dunce::canonicalize(source).with_context(|| format!("cannot read {}", source.display()));
+        real.map(Some).hint("check the path, or build the app first")
+    }
+
+    /// Whether this code ships as part of a distribution.
+    fn ships_already(&self, code: &Code) -> bool {
+        self.own_place(&code.source).as_ref() == Some(&code.path)
     }
 
     /// Java searches what a manifest names right after that jar, so this goes depth first.
@@ -170,6 +212,10 @@ impl Placer<'_, '_> {
     }
 
     fn add_folder(&mut self, folder: Code, origin: Origin<'_>) -> Result<()> {
+        if self.ships_already(&folder) {
+            self.placed.code.push(folder);
+            return Ok(());
+        }
         let real = dunce::canonicalize(&folder.source)?;
         let tree = self.loose_files.read(&real, &folder.path, origin)?;
         if matches!(origin, Origin::ManifestOutside) {
@@ -215,7 +261,9 @@ impl Placer<'_, '_> {
     }
 
     fn add_unchanged_jar(&mut self, jar: Code) -> Result<()> {
-        self.placed.files.put(&jar.path, Content::from_disk(&jar.source)?);
+        if !self.ships_already(&jar) {
+            self.placed.files.put(&jar.path, Content::from_disk(&jar.source)?);
+        }
         self.placed.code.push(jar);
         Ok(())
     }
@@ -231,9 +279,11 @@ impl Placer<'_, '_> {
 
     /// Decides what becomes of one URL in the `Class-Path` of `jar`.
     fn follow(&mut self, jar: &Code, url: &str) -> Result<Outcome> {
-        let Some(reference) = Reference::resolve(jar, url) else { return Ok(Outcome::Keep) };
+        let code_folder = self.own_layout.map_or(LIB_DIR, |layout| layout.folder);
+        let Some(reference) = Reference::resolve(jar, url, code_folder) else { return Ok(Outcome::Keep) };
         let jar_name = jar.source.display();
-        if reference.is_folder_of(jar) {
+        let is_in_own_layout = reference.place.is_some() && self.own_place(&reference.source) == reference.place;
+        if reference.is_folder_of(jar) && !is_in_own_layout {
             ui::note(format_args!(
                 "the Class-Path of {jar_name} names `{url}`, the jar's own folder, which is not copied; \
                  --include ships files from it"
@@ -241,9 +291,17 @@ impl Placer<'_, '_> {
             return Ok(if reference.place.is_some() { Outcome::Keep } else { Outcome::Remove });
         }
         let Some(real_path) = reference.real_path() else {
-            self.missing.push(format!("the Class-Path of {jar_name} names `{url}`, which does not exist"));
+            // A distribution's libraries name many optional jars, and lack them under its own script too.
+            if !is_in_own_layout {
+                self.missing.push(format!("the Class-Path of {jar_name} names `{url}`, which does not exist"));
+            }
             return Ok(self.leave_empty(reference));
         };
+        if is_in_own_layout && let Some(place) = reference.place {
+            self.places.try_reserve(&place);
+            let dependency = Dependency { source: reference.source, real_path, place };
+            return Ok(Outcome::Ship { url: url.to_owned(), dependency });
+        }
         self.place_dependency(jar, url, reference, real_path)
     }
 
@@ -307,9 +365,4 @@ impl Rewrite {
         let manifest = Manifest::replace(jar.reader().read(index)?, CLASS_PATH_ATTRIBUTE, &self.class_path);
         jar.with_entries(&[(index, manifest)].into())
     }
-}
-
-fn real_path(source: &Path) -> Result<PathBuf> {
-    let real = dunce::canonicalize(source).with_context(|| format!("cannot read {}", source.display()));
-    real.hint("check the path, or build the app first")
 }

@@ -7,6 +7,21 @@ use anyhow::Result;
 
 use crate::{names, tree};
 
+/// A distribution, whose files all ship below the place `folder`.
+#[derive(Clone, Copy)]
+pub struct OwnLayout<'a> {
+    pub root: &'a Path,
+    pub folder: &'a str,
+}
+
+impl OwnLayout<'_> {
+    /// Returns `None` for a source that lies outside the distribution.
+    pub fn place_of(&self, source: &Path) -> Option<String> {
+        let path = tree::portable(source.strip_prefix(self.root).ok()?).ok()?;
+        Some(tree::join(self.folder, &tree::normalize(&path)?))
+    }
+}
+
 #[derive(Default)]
 pub struct Places {
     /// These are in lower case, for the file systems that ignore case.

@@ -14,19 +14,19 @@ const ESCAPED_IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').re
 pub struct Reference {
     /// Where the URL leads on this machine.
     pub source: PathBuf,
-    /// Where the same URL would lead in the packed app. It is `None` if that is outside `lib/`.
+    /// Where the same URL would lead in the packed app. It is `None` if that is outside the folder of the code.
     pub place: Option<String>,
     /// Java takes a URL for a folder only if it is written as one.
     is_folder: bool,
 }
 
 impl Reference {
-    /// Returns `None` for a URL that Java ignores.
-    pub fn resolve(jar: &Code, url: &str) -> Option<Self> {
+    /// Returns `None` for a URL that Java ignores. `code_folder` is the place below which the app's code may lie.
+    pub fn resolve(jar: &Code, url: &str, code_folder: &str) -> Option<Self> {
         let path = local_path(url)?;
         Some(Self {
             source: without_dots(&jar.source.with_file_name("").join(&path)),
-            place: place_in_lib(jar, &path),
+            place: place_in(code_folder, jar, &path),
             is_folder: matches!(tree::file_name(&path), "" | "." | ".."),
         })
     }
@@ -41,11 +41,13 @@ impl Reference {
         self.is_folder && jar.source.starts_with(&self.source)
     }
 
-    /// Returns the URL that leads from the packed jar to `place`, which is below `lib/`.
+    /// Returns the URL that leads from the packed jar to `place`, by way of `lib/` if both lie below that.
     pub fn url_to(&self, jar: &Code, place: &str) -> String {
-        let levels_below_lib = tree::parent(&jar.path).matches('/').count();
-        let mut path = "../".repeat(levels_below_lib);
-        path += tree::strip_folder(place, LIB_DIR).unwrap_or(place);
+        let (from, to) = match (tree::strip_folder(&jar.path, LIB_DIR), tree::strip_folder(place, LIB_DIR)) {
+            (Some(from), Some(to)) => (from, to),
+            _ => (jar.path.as_str(), place),
+        };
+        let mut path = "../".repeat(from.matches('/').count()) + to;
         if self.is_folder {
             path.push('/');
         }
@@ -53,12 +55,12 @@ impl Reference {
     }
 }
 
-fn place_in_lib(jar: &Code, path: &str) -> Option<String> {
+fn place_in(code_folder: &str, jar: &Code, path: &str) -> Option<String> {
     if Path::new(path).has_root() {
         return None;
     }
     let place = tree::normalize(&format!("{}/{path}", tree::parent(&jar.path)));
-    place.filter(|place| tree::is_within(place, LIB_DIR))
+    place.filter(|place| tree::is_within(place, code_folder))
 }
 
 /// Returns the path of a relative URL or a `file:` URL. Java ignores all others.

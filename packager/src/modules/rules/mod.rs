@@ -17,13 +17,13 @@ pub fn interests() -> Interests {
     let mut entries = Vec::new();
     for trigger in RULES.iter().flat_map(Rule::each_trigger) {
         match trigger {
-            Trigger::Word(word) => words.push(word),
+            Trigger::Word(word) | Trigger::WordBehindScript(word) => words.push(word),
             Trigger::Method { class, name } => methods.push(MethodName { class, name }),
             Trigger::Entry(entry) => entries.push(entry),
             // The scan always notes these.
-            Trigger::Class(_) | Trigger::Tool(_) | Trigger::SignedJar => {}
+            Trigger::Class(_) | Trigger::ClassBehindScript(_) | Trigger::Tool(_) | Trigger::SignedJar => {}
             // These are not found in jars.
-            Trigger::Module(_) | Trigger::JvmOption(_) => {}
+            Trigger::Module(_) | Trigger::JvmOption(_) | Trigger::Command(_) => {}
         }
     }
     Interests::new(words, methods, entries)

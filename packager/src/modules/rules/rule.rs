@@ -17,6 +17,12 @@ pub enum Trigger {
     Module(&'static str),
     /// A JVM option, or a manifest attribute written as one, begins with this.
     JvmOption(&'static str),
+    /// The app starts by a script that is kept, and names a JDK class whose name begins with this.
+    ClassBehindScript(&'static str),
+    /// The app starts by such a script, and has this very text among its constants.
+    WordBehindScript(&'static str),
+    /// Such a script names this program of the JDK.
+    Command(&'static str),
     /// A jar of the app is signed.
     SignedJar,
 }

@@ -5,7 +5,9 @@
 //! module is given, which is that of the first rule that adds it.
 
 use super::rule::Rule;
-use super::rule::Trigger::{self, Class, Entry, JvmOption, Method, Module, SignedJar, Tool, Word};
+use super::rule::Trigger::{
+    self, Class, ClassBehindScript, Command, Entry, JvmOption, Method, Module, SignedJar, Tool, Word, WordBehindScript,
+};
 
 const SECURITY_PROVIDER: &str = "java.security.Provider";
 const TOOL_PROVIDER: &str = "java.util.spi.ToolProvider";
@@ -58,6 +60,36 @@ pub const RULES: &[Rule] = &[
             Module("jdk.scripting.nashorn"),
             Module("jdk.jshell"),
         ]],
+    },
+    Rule {
+        modules: &[
+            "java.se",
+            "jdk.unsupported",
+            "jdk.zipfs",
+            "jdk.crypto.ec",
+            "jdk.random",
+            "jdk.net",
+            "jdk.httpserver",
+            "jdk.management",
+            "jdk.localedata",
+            "jdk.charsets",
+        ],
+        gives: "all of Java SE, for the plug-ins, web apps or builds that it may load",
+        services: &[],
+        triggers: &[&[ClassBehindScript("java/net/URLClassLoader")]],
+    },
+    Rule {
+        modules: &["jdk.compiler", "jdk.jartool", "jdk.javadoc"],
+        gives: "the tools that a build runs",
+        services: &[],
+        // A build tool may be no more than a small program that fetches the rest of itself.
+        triggers: &[&[WordBehindScript("maven-metadata.xml"), WordBehindScript("/maven-metadata.xml")]],
+    },
+    Rule {
+        modules: &["jdk.jcmd"],
+        gives: "the commands that look into a running JVM",
+        services: &[],
+        triggers: &[&[Command("jcmd"), Command("jmap"), Command("jps"), Command("jstack")]],
     },
     Rule {
         modules: &["java.se"],
@@ -379,7 +411,12 @@ pub const RULES: &[Rule] = &[
         modules: &["jdk.compiler"],
         gives: "the Java compiler",
         services: &["javax.tools.", "com.sun.tools.javac.", TOOL_PROVIDER],
-        triggers: &[&[Class("javax/tools/ToolProvider"), Class("javax/tools/JavaCompiler"), Tool("javac")]],
+        triggers: &[&[
+            Class("javax/tools/ToolProvider"),
+            Class("javax/tools/JavaCompiler"),
+            Tool("javac"),
+            Command("javac"),
+        ]],
     },
     Rule {
         modules: &["jdk.javadoc"],

@@ -10,7 +10,7 @@ use crate::app::distribution::Unpacked;
 use crate::app::scan::Scanner;
 use crate::app::sources::{Search, Sources};
 use crate::app::{App, EntryPoint};
-use crate::error::fail;
+use crate::error::{fail, misuse};
 use crate::jdk::Jdk;
 use crate::jdk::choose::{self, Need};
 use crate::jdk::java_home::JavaHome;
@@ -107,6 +107,10 @@ impl Analysis {
         let jdk = Jdk::open(jdk, &app.sources.jmods)?;
         let launch = &request.launch;
         let entry_points = app.entry_points(&launch.launchers, jdk.feature(), jdk.has_javafx())?;
+        if launch.ignore_user_options && app.script_words().is_some() {
+            misuse!("--ignore-user-options cannot hold for an app that starts by a script, which reads what it likes";
+                    "leave it out, or start the app's class with --main-class");
+        }
         if !jdk.has_modules() && uses_module_path(&app) {
             fail!("Java 8 has no modules, so it cannot use the module path"; "pack with --jdk 11 or later");
         }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::contents::App;
-use super::distribution::version_in;
+use super::distribution::{is_boot_class, version_in};
 use super::spring_boot;
 use crate::names::{self, JarName, is_identifier_letter, one_line, slug};
 use crate::request::{AboutRequest, Launcher};
@@ -82,9 +82,9 @@ fn suggested_name(app: &App) -> JarName {
 /// The identifier is the main class's package, followed by the app's name.
 fn derived_identifier(main_class: &str, name: &str) -> String {
     match main_class.rsplit_once('.') {
-        Some((package, _)) => {
+        Some((package, _)) if !is_boot_class(main_class) => {
             format!("{}.{}", package.replace(|letter| !is_identifier_letter(letter), "-"), slug(name))
         }
-        None => slug(name),
+        _ => slug(name),
     }
 }

@@ -13,7 +13,7 @@ use super::main_method::{self, MainClass, Start};
 use super::scan::is_jdk_name;
 use super::start_script::{JavaCommand, Main};
 use super::{distribution, java_release, missing_classes};
-use crate::error::fail;
+use crate::error::{fail, misuse};
 use crate::request::{self, Launcher};
 use crate::tree;
 
@@ -62,6 +62,7 @@ impl App {
         for (launcher, own_start) in launchers.iter().zip(own_starts) {
             entry_points.push(match own_start.unwrap_or(&whole.starts.main) {
                 distribution::Start::Script(script) => {
+                    refuse_what_a_script_cannot_do(launcher, script)?;
                     java_release::check_for_script(self, java)?;
                     EntryPoint { entry: Entry::Script(tree::join(whole.folder, script)), ..with_options_of(launcher) }
                 }
@@ -139,6 +140,20 @@ impl App {
         let is_from_jdk = |name: &&str| is_jdk_name(name.as_bytes()) && !self.findings.has_package_of(name);
         class.linked_classes().filter(is_from_jdk).map(str::to_owned).collect()
     }
+}
+
+fn refuse_what_a_script_cannot_do(launcher: &Launcher, script: &str) -> Result<()> {
+    if launcher.single_instance {
+        misuse!("--single-instance needs the app's main class, and the script {script} hides that";
+                "leave it out, or start the class with --main-class");
+    }
+    let sets_class_path =
+        |option: &String| ["-cp", "-classpath", "--class-path"].iter().any(|name| option.starts_with(name));
+    if launcher.jvm_options.iter().any(sets_class_path) {
+        misuse!("the script {script} decides the class path, so no --jvm-option may";
+                "put a jar where the script finds it, with --include JAR=FOLDER/");
+    }
+    Ok(())
 }
 
 fn with_options_of(launcher: &Launcher) -> EntryPoint {

@@ -55,7 +55,9 @@ impl<'a> LooseFiles<'a> {
     /// Returns a tree with the file `source` at `place`, or with the files of the folder `source` below `place`.
     pub fn read(&mut self, source: &Path, place: &str, origin: Origin<'_>) -> Result<Tree> {
         let is_left_out = |path: &Path| match origin {
-            Origin::Distribution { left_out } => left_out.iter().any(|left_out| left_out == path),
+            Origin::Distribution { left_out } => {
+                left_out.iter().any(|left_out| left_out == path) || is_broken_link(path)
+            }
             _ => false,
         };
         let mut files = Tree::from_disk(source, place, |path| is_left_out(path) || (self.is_output)(path))?;
@@ -123,6 +125,15 @@ impl<'a> LooseFiles<'a> {
     }
 }
 
+/// A distribution's script could make no use of such a link either, so it is left out with a warning.
+fn is_broken_link(path: &Path) -> bool {
+    let is_broken = path.is_symlink() && !path.exists();
+    if is_broken {
+        ui::warn(format_args!("{} is a link to nothing, and is left out", path.display()));
+    }
+    is_broken
+}
+
 /// Servers come with a private folder of default settings, and cannot start without it. Where all files of such a
 /// folder are private, the modes single out no secret, so this takes all but keys and key stores off the list.
 fn release_private_configuration(files: &Tree, private: &mut BTreeMap<String, PathBuf>) {
@@ -134,7 +145,8 @@ fn release_private_configuration(files: &Tree, private: &mut BTreeMap<String, Pa
             && !tree::has_extension(place, &KEY_EXTENSIONS)
     };
     let released = private.extract_if(.., |place, _| is_released(place));
-    let folders: BTreeSet<PathBuf> = released.map(|(_, source)| source.with_file_name("")).collect();
+    let folders: BTreeSet<PathBuf> =
+        released.map(|(_, source)| source.parent().unwrap_or(&source).to_owned()).collect();
     for folder in folders {
         ui::warn(format_args!("only you may read the files in {}; in the app, everybody may", folder.display()));
     }

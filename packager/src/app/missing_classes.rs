@@ -90,10 +90,11 @@ fn caught_classes<'a>(class: &ClassFile<'a>, method: &Member<'a>) -> Option<Vec<
     const HANDLER_POSITIONS: usize = 6;
     let mut code = Reader(method.attributes.iter().find(|attribute| attribute.name == "Code")?.body);
     code.take(FRAME_SIZES)?;
-    code.counted_bytes()?;
+    let instructions_size = code.u32()?;
+    code.take(instructions_size as usize)?;
     let indexes = code.list(|handler| handler.take(HANDLER_POSITIONS).and_then(|_| handler.u16()))?;
     // A `finally` has the index 0, which names no class.
-    Some(indexes.into_iter().filter_map(|index| class.name(index)).collect())
+    Some(indexes.into_iter().filter(|index| *index != 0).filter_map(|index| class.name(index)).collect())
 }
 
 /// `(I[La/B;)La/C;` gives `a/B` and `a/C`.

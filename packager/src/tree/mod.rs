@@ -53,6 +53,12 @@ impl Tree {
         };
         let entries = WalkDir::new(&real).follow_links(true).into_iter();
         for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry)) {
+            // A link that leads nowhere has no real path, so `skip` is given its own.
+            if let Err(error) = &entry
+                && error.path().is_some_and(|path| path.is_symlink() && skip(path))
+            {
+                continue;
+            }
             let entry = entry.hint("repair or remove that link or file")?;
             let path = join(place, &portable(entry.path().strip_prefix(&real)?)?);
             if !entry.file_type().is_dir() {

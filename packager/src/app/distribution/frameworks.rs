@@ -57,6 +57,11 @@ pub fn root_of_boot_jar(jar: &Path) -> Option<PathBuf> {
     }
 }
 
+/// Whether this main class is a framework's own, and so says nothing of the app.
+pub fn is_boot_class(class: &str) -> bool {
+    BOOT_JARS.iter().any(|boot_jar| boot_jar.main_class == class)
+}
+
 /// Returns each layer in `folder` with where it belongs, or nothing if the folder holds no layers.
 pub fn layers(folder: &Path) -> Vec<(PathBuf, &'static str)> {
     // A folder that has jars of its own merely has subfolders of these names.

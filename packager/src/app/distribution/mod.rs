@@ -16,6 +16,7 @@ mod unpacked;
 
 pub use files::{folder_in_app, read_files};
 pub use folder::Distribution;
+pub use frameworks::is_boot_class;
 pub use naming::{suggested_name, version_in};
 pub use script_words::ScriptWords;
 pub use start::{Start, Starts};

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use rpack_contract::app::settings::APPHOME;
 
 use super::folder::{Distribution, MainCode};
 use super::scripts::{self, Script};
@@ -158,7 +159,12 @@ impl<'a> Chooser<'a> {
             Os::Linux | Os::Macos => script.shell.as_ref().or(script.batch.as_ref()),
         };
         let path = self.follow_link(path?);
-        let command = start_script::read(&self.distribution.root, &path)?;
+        let mut command = start_script::read(&self.distribution.root, &path)?;
+        if self.target.os() != Os::Windows && script.shell.is_none() {
+            for word in command.jvm_options.iter_mut().chain(&mut command.args).filter(|word| word.contains(APPHOME)) {
+                *word = word.replace('\\', "/");
+            }
+        }
         // A script finds the jars that are added to such a folder later, and a launcher's class path is fixed.
         let has_wildcard = command.class_path.iter().chain(&command.module_path).any(|entry| entry.contains('*'));
         // The launcher would add all modules to the class path's code, and the script adds none.

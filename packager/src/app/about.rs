@@ -34,7 +34,8 @@ impl About {
         names::check(&name)?;
         let version = given.version.clone().or(suggested.version);
 
-        let main_class = match spring_boot::start_class(&app.manifest) {
+        let unpacked_manifest = app.sources.whole.as_ref().and_then(|whole| whole.distribution.unpacked_manifest());
+        let main_class = match spring_boot::start_class(unpacked_manifest.as_ref().unwrap_or(&app.manifest)) {
             Some(class) => class,
             None if app.sources.starts_by_script() => String::new(),
             None => app.main_class(main_launcher)?,

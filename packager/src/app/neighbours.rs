@@ -13,6 +13,8 @@ use crate::{tree, ui, wildcards};
 
 /// Jars in a folder of such a name are loaded by the app beside it.
 const PLUG_IN_FOLDERS: [&str; 6] = ["addons", "ext", "extensions", "modules", "plugins", "plug-ins"];
+/// Builds make folders of these names beside their jars, and code has the same words for other reasons.
+const BUILD_FOLDERS: [&str; 10] = ["bin", "build", "classes", "dist", "out", "src", "target", "temp", "test", "tmp"];
 /// Code that has one of these texts asks where its own jar lies.
 const SIGNS_OF_LOOKING_AROUND: [&[u8]; 2] = [b"getCodeSource", b"java.class.path"];
 /// An app finds its folders as it starts, so only this many classes of its main class's package are read.
@@ -47,6 +49,9 @@ fn ships_from(app: &App, folder: &Path) -> bool {
 
 fn name_if_used(folder: &Path, texts: &BTreeSet<Vec<u8>>) -> Option<String> {
     let name = folder.file_name()?.to_str()?;
+    if BUILD_FOLDERS.contains(&name) {
+        return None;
+    }
     let has_plug_ins = PLUG_IN_FOLDERS.contains(&name) && !wildcards::find(folder, "**/*.jar").is_empty();
     let is_named = texts.contains(name.as_bytes()) && !wildcards::find(folder, "*").is_empty();
     if has_plug_ins || is_named { Some(name.to_owned()) } else { None }

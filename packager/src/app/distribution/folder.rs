@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use rpack_java_files::manifest::{self, Manifest};
 use tempfile::TempDir;
 
 use super::scripts::{self, Script};
@@ -50,4 +51,13 @@ impl Distribution {
             root,
         })
     }
+
+    /// Returns the manifest if the distribution is a jar that was unpacked.
+    pub fn unpacked_manifest(&self) -> Option<Manifest> {
+        manifest_in(&self.root)
+    }
+}
+
+pub(super) fn manifest_in(folder: &Path) -> Option<Manifest> {
+    Some(Manifest::parse(&fs_err::read(folder.join(manifest::ENTRY)).ok()?))
 }

@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rpack_java_files::manifest::{self, Manifest};
-
-use super::folder::MainCode;
+use super::folder::{MainCode, manifest_in};
 use crate::app::main_class::MAIN_CLASS_ATTRIBUTE;
 use crate::app::spring_boot;
 use crate::jar::Jar;
@@ -40,7 +38,7 @@ pub fn main_code(root: &Path) -> Option<MainCode> {
         }
     }
     // A Spring Boot jar that was unpacked starts with its folder as the class path.
-    let manifest = Manifest::parse(&fs_err::read(root.join(manifest::ENTRY)).ok()?);
+    let manifest = manifest_in(root)?;
     spring_boot::start_class(&manifest)?;
     Some(MainCode { class_path: vec![String::new()], class: Some(manifest.get(MAIN_CLASS_ATTRIBUTE)?) })
 }
@@ -80,5 +78,5 @@ pub fn layers(folder: &Path) -> Vec<(PathBuf, &'static str)> {
 }
 
 fn holds_an_app(layer: &Path) -> bool {
-    !wildcards::find(layer, "*.jar").is_empty() || layer.join(manifest::ENTRY).is_file()
+    !wildcards::find(layer, "*.jar").is_empty() || manifest_in(layer).is_some()
 }

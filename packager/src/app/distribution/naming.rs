@@ -1,6 +1,6 @@
 //! Takes a distribution's name and version from the app itself, and never from one of its libraries.
 
-use rpack_java_files::manifest::{self, Manifest};
+use rpack_java_files::manifest::Manifest;
 
 use super::folder::Distribution;
 use super::start::{Start, Starts};
@@ -34,7 +34,7 @@ pub fn suggested_name(distribution: &Distribution, starts: &Starts) -> JarName {
     let mut suggested = match &starts.main {
         Start::Java { command, script: None } => match &command.main {
             Main::Jar(jar) => of_main_jar(distribution, jar),
-            Main::Class(_) | Main::Module(_) => of_unpacked_jar(distribution),
+            Main::Class(_) | Main::Module(_) => distribution.unpacked_manifest().as_ref().and_then(of_manifest),
         },
         Start::Java { .. } | Start::Script(_) => None,
     }
@@ -69,10 +69,6 @@ fn of_main_jar(distribution: &Distribution, path: &str) -> Option<JarName> {
     }
     named.version = named.version.or_else(|| version_in(&manifest));
     Some(named)
-}
-
-fn of_unpacked_jar(distribution: &Distribution) -> Option<JarName> {
-    of_manifest(&Manifest::parse(&fs_err::read(distribution.root.join(manifest::ENTRY)).ok()?))
 }
 
 fn of_manifest(manifest: &Manifest) -> Option<JarName> {

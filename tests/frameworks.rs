@@ -67,7 +67,7 @@ fn a_main_class_that_cannot_be_loaded_is_refused() {
         ("Spares", None),
     ] {
         Jar::of_classes(class, &classes).save(sandbox.path("app.jar"));
-        let under_java = sandbox.jdk_tool(Jdk::newest(), "java").args(["-jar", "app.jar"]).run();
+        let under_java = sandbox.command(Jdk::newest().tool("java")).args(["-jar", "app.jar"]).run();
         let inspected = sandbox.try_pack(["inspect", "app.jar"]);
         match problem {
             Some(problem) => {

@@ -12,6 +12,9 @@ use crate::{host, tree};
 
 const ZIP_START: &[u8] = b"PK";
 const GZIP_START: &[u8] = b"\x1f\x8b";
+/// The first header of a tar file has this word at this offset.
+const TAR_MARK: &[u8] = b"ustar";
+const TAR_MARK_OFFSET: usize = 257;
 const MAX_UNPACKED_BYTES: u64 = 8 << 30;
 /// Links to folders can multiply the files of a small archive, so their number has a limit too.
 const MAX_FILES: u32 = 1_000_000;
@@ -29,11 +32,13 @@ pub fn unpack(archive: File, root: &Path, is_wanted: &dyn Fn(&str) -> bool) -> R
     let start = archive.fill_buf()?;
     let is_zip = start.starts_with(ZIP_START);
     let is_gzip = start.starts_with(GZIP_START);
+    let is_tar = start.get(TAR_MARK_OFFSET..).is_some_and(|rest| rest.starts_with(TAR_MARK));
+    ensure!(is_zip || is_gzip || is_tar, "it is no .zip, .tar or .tar.gz file");
 
     fs_err::create_dir_all(root)?;
     let mut unpacker =
         Unpacker { root, is_wanted, links: Vec::new(), bytes_left: MAX_UNPACKED_BYTES, files_left: MAX_FILES };
-    if is_zip {
+    if is_zip && !is_tar {
         unpacker.unpack_zip(archive)?;
     } else if is_gzip {
         unpacker.unpack_tar(flate2::read::MultiGzDecoder::new(archive))?;

@@ -10,7 +10,6 @@ use anyhow::Result;
 use rpack_contract::app::layout::is_in_config_folder;
 
 use super::scan::{JAR_EXTENSIONS, NATIVE_EXTENSIONS};
-use super::sources::Sources;
 use crate::request::CodeRequest;
 use crate::tree::{self, Tree};
 use crate::{host, ui};
@@ -44,10 +43,9 @@ pub struct LooseFiles<'a> {
 }
 
 impl<'a> LooseFiles<'a> {
-    pub fn new(request: &'a CodeRequest, sources: &Sources, is_output: &'a dyn Fn(&Path) -> bool) -> Self {
+    /// `class_path` is the one that the user named.
+    pub fn new(request: &'a CodeRequest, class_path: &[PathBuf], is_output: &'a dyn Fn(&Path) -> bool) -> Self {
         let included = request.includes.iter().map(|include| &include.source);
-        // A distribution's class path was not named by the user.
-        let class_path = if sources.whole.is_some() { &request.class_path } else { &sources.class_path };
         let named = included.chain(class_path).filter_map(|path| dunce::canonicalize(path).ok()).collect();
         Self { request, is_output, named, withheld: BTreeMap::new() }
     }

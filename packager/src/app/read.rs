@@ -31,7 +31,9 @@ impl App {
         scanner: &mut Scanner,
         is_output: &dyn Fn(&Path) -> bool,
     ) -> Result<Self> {
-        let mut loose_files = LooseFiles::new(request, &sources, is_output);
+        // A distribution's class path was not named by the user.
+        let named_class_path = if sources.whole.is_some() { &request.class_path } else { &sources.class_path };
+        let mut loose_files = LooseFiles::new(request, named_class_path, is_output);
         let mut files = match &sources.whole {
             Some(whole) => distribution::read_files(&whole.distribution, whole.folder, &mut loose_files)?,
             None => Tree::default(),

@@ -2,7 +2,7 @@
 
 use crate::record::Record;
 
-/// Its paths start at the distribution's root, with `/` between their parts.
+/// Its paths start at the distribution's root, with `/` between their parts. Its options name no path.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct ScriptHabits {
     /// The variables whose words the script passes to the JVM before its own options.

@@ -12,7 +12,7 @@ use rpack_contract::options::{Word, variables};
 
 use super::app::App;
 use super::runtime::Runtime;
-use super::{sources, wildcard};
+use super::{script_variables, sources, wildcard};
 use crate::os::{self, Argument};
 use crate::support::failure::Failure;
 use crate::support::trace::trace;
@@ -30,8 +30,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(app: App, mut users_args: Vec<Argument>) -> Result<Self, Failure> {
-        let words = sources::gather(&app, &mut users_args)?;
+    pub fn new(mut app: App, mut users_args: Vec<Argument>) -> Result<Self, Failure> {
+        let words = sources::gather(&mut app, &mut users_args)?;
         Self::from_words(app, words, users_args)
     }
 
@@ -55,6 +55,11 @@ impl Plan {
     /// The first entry of the class path, which is the main jar if the app has one.
     pub fn main_jar(&self) -> Option<&Path> {
         self.class_path.first().map(PathBuf::as_path)
+    }
+
+    /// A class archive fits only a class path that begins as the packed one does.
+    pub fn has_class_path_prefix(&self) -> bool {
+        !script_variables::class_path_prefix(&self.app).is_empty()
     }
 
     /// The value that the JVM will find in one of the variables that it reads by itself.
@@ -132,6 +137,7 @@ fn class_path(app: &App, options: &Options) -> Result<Vec<PathBuf>, Failure> {
         let message = format!("Unable to access jarfile {}", main_jar.display());
         return Err(Failure::new(message).with_advice_to_reinstall());
     }
+    class_path = [script_variables::class_path_prefix(app), class_path].concat();
     if let Some(users_class_path) = &options.class_path {
         class_path.extend(wildcard::expand(users_class_path));
     }

@@ -5,6 +5,8 @@ mod decision;
 pub mod java_command;
 mod runtime;
 mod script;
+mod script_arguments;
+mod script_variables;
 mod sources;
 mod vm_options;
 mod wildcard;

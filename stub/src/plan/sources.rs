@@ -2,13 +2,16 @@
 
 use std::io::ErrorKind;
 use std::path::Path;
-use std::{env, fs};
+use std::{env, fs, process};
 
 use bstr::ByteSlice;
+use rpack_contract::app::settings::Entry;
 use rpack_contract::options::variables::JDK_OPTIONS;
 use rpack_contract::options::{Word, split};
 
 use super::app::App;
+use super::script_arguments::{self, ScriptArguments};
+use super::script_variables;
 use crate::os::{self, Argument};
 use crate::support::failure::Failure;
 use crate::support::trace::trace;
@@ -18,26 +21,31 @@ pub const PACKED: &str = "the app's packed options";
 /// An argument that begins with this is a JVM option, if the app allows that.
 const JVM_ARGUMENT_PREFIX: &[u8] = b"-J";
 
-/// This also takes the `-J` options out of `args`, if the app allows them.
-pub fn gather(app: &App, args: &mut Vec<Argument>) -> Result<Vec<Word>, Failure> {
-    let settings = &app.settings;
-    if settings.ignore_user_options {
-        return expand_argfiles(packed_options(app));
+/// This also takes out of `args` what is not meant for the app. One of those may choose another main class.
+pub fn gather(app: &mut App, args: &mut Vec<Argument>) -> Result<Vec<Word>, Failure> {
+    if app.settings.ignore_user_options {
+        let mut words = options_since_java_9(app);
+        words.extend(packed(app, &app.settings.jvm_options));
+        words.extend(final_options(app));
+        return expand_argfiles(words);
     }
 
-    let mut words = from_jdk_variable(app)?;
-    words.extend(packed_options(app));
-    words.extend(from_options_files(app)?);
-    words.extend(from_variable(&settings.options_variable())?);
-    if settings.allow_jvm_args {
-        words.extend(take_jvm_arguments(args));
+    warn_of_unread_files(app);
+    let mut script_arguments = ScriptArguments::take(app, args)?;
+    if let Some(class) = script_arguments.main_class.take() {
+        app.settings.entry = Entry::Class(class);
     }
-    expand_argfiles(words)
+    let is_verbose = script_arguments.is_verbose;
+    let words = expand_argfiles(with_users_options(app, script_arguments, args)?)?;
+    if is_verbose && !app.runs_in_twin() {
+        script_arguments::show_options(&words);
+    }
+    Ok(words)
 }
 
 /// A start script and `java` read the variables themselves, so their options would count twice.
 pub fn gather_for_script(app: &App, args: &mut Vec<Argument>) -> Result<Vec<Word>, Failure> {
-    let mut words = packed_options(app);
+    let mut words = packed(app, &app.settings.jvm_options);
     if !app.settings.ignore_user_options {
         words.extend(from_options_files(app)?);
         if app.settings.allow_jvm_args {
@@ -47,9 +55,88 @@ pub fn gather_for_script(app: &App, args: &mut Vec<Argument>) -> Result<Vec<Word
     expand_argfiles(words)
 }
 
-fn packed_options(app: &App) -> Vec<Word> {
-    let texts = app.settings.jvm_options.iter().flat_map(|option| split::option(option.as_bytes()));
+fn with_users_options(app: &App, from_script: ScriptArguments, args: &mut Vec<Argument>) -> Result<Vec<Word>, Failure> {
+    let settings = &app.settings;
+    let habits = &settings.script_habits;
+    let packed_options = Packed::around_arguments_file(app);
+    let mut file_options = from_script.file_options;
+
+    let mut words = from_jdk_variable(app)?;
+    words.extend(options_since_java_9(app));
+    words.extend(script_variables::options(app, &habits.leading_variables)?);
+    words.extend(packed_options.before_file);
+    if habits.arguments_file.as_ref().is_some_and(|file| !file.holds_jvm_options) {
+        words.append(&mut file_options);
+    }
+    words.extend(packed_options.after_file);
+    words.extend(from_options_files(app)?);
+    words.extend(from_script.options);
+    // These are still here only if the script passes them last.
+    words.extend(file_options);
+    words.extend(script_variables::options(app, &habits.option_variables)?);
+    if !habits.reads_variable(&settings.options_variable()) {
+        words.extend(from_variable(&settings.options_variable())?);
+    }
+    words.extend(final_options(app));
+    // A script that takes `-J` itself has left only those that are the app's.
+    if settings.allow_jvm_args && habits.option_prefixes.is_empty() {
+        words.extend(take_jvm_arguments(args));
+    }
+    Ok(words)
+}
+
+/// The packed options without those that came from the script's file, which is read again at each launch.
+struct Packed {
+    before_file: Vec<Word>,
+    after_file: Vec<Word>,
+}
+
+impl Packed {
+    fn around_arguments_file(app: &App) -> Self {
+        let all = &app.settings.jvm_options[..];
+        let file = app.settings.script_habits.arguments_file.as_ref();
+        let from_file = file.map(|file| &file.packed_options[..]).unwrap_or_default();
+        for start in 0..all.len() {
+            if !from_file.is_empty()
+                && let Some(after_file) = all[start..].strip_prefix(from_file)
+            {
+                return Self { before_file: packed(app, &all[..start]), after_file: packed(app, after_file) };
+            }
+        }
+        Self { before_file: packed(app, all), after_file: Vec::new() }
+    }
+}
+
+fn packed(app: &App, options: &[String]) -> Vec<Word> {
+    let texts = options.iter().flat_map(|option| split::option(option.as_bytes()));
     texts.map(|text| Word::new(app.expand_bytes(&text), PACKED)).collect()
+}
+
+fn options_since_java_9(app: &App) -> Vec<Word> {
+    if app.settings.java <= 8 {
+        return Vec::new();
+    }
+    packed(app, &app.settings.script_habits.options_since_java_9)
+}
+
+/// The options that a start script passes after all variables.
+fn final_options(app: &App) -> Vec<Word> {
+    let habits = &app.settings.script_habits;
+    let mut words = packed(app, &habits.final_options);
+    if let Some(name) = &habits.pid_property {
+        words.push(Word::new(format!("-D{name}={}", process::id()), PACKED));
+    }
+    words
+}
+
+fn warn_of_unread_files(app: &App) {
+    for path in app.paths(&app.settings.script_habits.unread_files) {
+        if path.exists() && !app.runs_in_twin() {
+            let instead = app.settings.options_file_name();
+            let warning = format!("Warning: {} is not read. Put JVM options into {instead}.", path.display());
+            os::print_error(warning.as_bytes());
+        }
+    }
 }
 
 fn from_jdk_variable(app: &App) -> Result<Vec<Word>, Failure> {

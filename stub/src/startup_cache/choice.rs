@@ -21,6 +21,10 @@ pub fn vm_options(plan: &Plan) -> Vec<BString> {
     if is_switched_off || java < class_archive::FIRST_JAVA || plan.options.alternate_vm.is_some() {
         return Vec::new();
     }
+    if plan.has_class_path_prefix() {
+        trace!("start-up cache: none with this class path");
+        return Vec::new();
+    }
     let Some(archive_options) = fit::archive_options(&effective_options(plan), java) else {
         trace!("start-up cache: none with these JVM options");
         return Vec::new();

@@ -2,11 +2,12 @@
 
 use fs_err as fs;
 use rpack_contract::app::script_habits::{ArgumentsFile, ScriptHabits, Splitting};
+use rpack_contract::app::settings::APPHOME;
 use rpack_contract::options::script_words;
 
 use super::command::{self, JavaCommand};
 use super::outline::{Blank, Outline};
-use super::script::{Language, Script};
+use super::script::{Language, ROOT, Script};
 use super::syntax::{self, Variables, is_variable_name};
 
 const MAIN: &str = "main";
@@ -275,6 +276,10 @@ fn arguments_file(script: &Script, path: String, prefixes: &[String]) -> Option<
         for word in &mut words {
             *word = String::from_utf8(script_words::jvm_option(word.as_bytes(), prefixes)?.into()).ok()?;
         }
+    }
+    // In the file this is plain text, and among the packed options it would be replaced.
+    if words.iter().any(|word| word.contains(APPHOME) || word.contains(ROOT)) {
+        return None;
     }
     Some(ArgumentsFile { path, packed_options: command::jvm_options(words)?, holds_jvm_options })
 }

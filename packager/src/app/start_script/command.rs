@@ -54,6 +54,7 @@ impl JavaCommand {
         };
         let class_path = match (&main, class_path) {
             (Main::Jar(_), _) | (Main::Module(_), None) => Vec::new(),
+            (Main::Module(_), Some(list)) if is_placeholder(&list) => Vec::new(),
             (_, list) => script.paths_from_root(&list?)?,
         };
         let args = words.map(|word| fixed_argument(&word)).collect::<Option<_>>()?;
@@ -85,6 +86,11 @@ fn for_launcher(option: &str) -> Option<String> {
         return None;
     }
     Some(option.replace(ROOT, APPHOME))
+}
+
+/// Gradle writes nothing, or a pair of quotes, for a class path with no entries.
+fn is_placeholder(class_path: &str) -> bool {
+    ["", r#""""#, r#"\"\""#].contains(&class_path)
 }
 
 /// The name of a class or a module, and so no `@argfile` or path.
@@ -121,7 +127,7 @@ mod tests {
     fn a_jar_or_a_module_may_be_started() {
         let jar = command("-classpath \"\" -jar ^/lib/a.jar").unwrap();
         assert_eq!((jar.main, jar.class_path), (Main::Jar("lib/a.jar".into()), Vec::new()));
-        let module = command("--module-path ^/lib --module m/p.Main").unwrap();
+        let module = command("-classpath \"\" --module-path ^/lib --module m/p.Main").unwrap();
         assert_eq!((module.main, module.module_path), (Main::Module("m/p.Main".into()), vec!["lib".to_owned()]));
     }
 

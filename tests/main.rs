@@ -23,6 +23,7 @@ mod linux {
     mod distributions;
     mod download;
     mod formats;
+    mod generated_scripts;
     mod graphical;
     mod images;
     mod launcher;

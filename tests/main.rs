@@ -19,6 +19,7 @@ mod project;
 #[cfg(target_os = "linux")]
 mod linux {
     mod build_tools;
+    mod child_jvms;
     mod committed_launchers;
     mod distributions;
     mod download;
@@ -34,6 +35,7 @@ mod linux {
     mod packages;
     mod real_apps;
     mod runtime;
+    mod scripts;
     mod single_file;
     mod startup_cache;
     mod warm_launches;

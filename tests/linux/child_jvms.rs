@@ -1,0 +1,79 @@
+//! The `java` of an app with a start script is the JDK's in all but its start-up cache.
+
+use std::fs;
+use std::path::Path;
+
+use super::scripts::distribution;
+use crate::support::startup_cache::{LOG_CLASSES, shared_classes, wait_for_builders};
+use crate::support::{HELLO, Jar, Runnable, Sandbox, date_of, set_date};
+
+#[test]
+fn it_does_what_the_jdks_java_does() {
+    let sandbox = Sandbox::new();
+    let packed = sandbox.pack([distribution(&sandbox)]);
+    sandbox.probe();
+    sandbox.write("options", "-cp probe.jar Probe args");
+    sandbox.write("broken.jar", "no zip");
+    let lines = [
+        "-version",
+        "-XX:+Unknown -version",
+        "-cp *:x -ea -Da=b Probe property java.class.path sun.java.command rpack.app.home a",
+        "-jar -Xss2m probe.jar options",
+        "Probe throw",
+        "Absent",
+        "-jar broken.jar",
+        "@options @more",
+        "--add-opens",
+        "--list-modules",
+    ];
+    for line in lines {
+        let run = |name: &str| {
+            let mut java = sandbox.command(packed.runtime().join("bin").join(name));
+            java.env("CLASSPATH", "probe.jar").env("JDK_JAVA_OPTIONS", "-Dfrom=variable").args(line.split(' ')).run()
+        };
+        assert_eq!(run("java"), run("java-original"), "{line}");
+    }
+
+    fs::rename(packed.runtime(), sandbox.path("alone")).unwrap();
+    assert_eq!(sandbox.run(sandbox.path("alone/bin/java"), ["-jar", sandbox.hello()]), HELLO);
+}
+
+/// Runs `java` with the cache, and waits for any build. Returns whether `class` came from a class archive.
+fn shares(sandbox: &Sandbox, java: &Path, class_path: &str, class: &str) -> bool {
+    assert_eq!(sandbox.command_with_cache(java).args([LOG_CLASSES, "-cp", class_path, "Hello"]).run().ok(), HELLO);
+    wait_for_builders(sandbox);
+    shared_classes(&sandbox.path("loaded.log")).contains(class)
+}
+
+#[test]
+fn shipped_jars_are_archived_until_one_of_them_changes() {
+    let sandbox = Sandbox::new();
+    let packed = sandbox.pack([distribution(&sandbox)]);
+    let java = packed.java_command();
+    Jar::default().attribute("Class-Path", "../named.jar").save(packed.path.join("lib/first.jar"));
+    let save_named = |text: &str| Jar::with_main("Hello").entry("text", text).save(packed.path.join("named.jar"));
+    let named = save_named("a");
+    let class_path = |rest: &str| format!("{}/bin/../lib/first.jar:{rest}", packed.path.display());
+
+    assert!(!shares(&sandbox, &java, &class_path("one.jar"), "Hello"));
+    assert!(shares(&sandbox, &java, &class_path("other.jar"), "Hello"));
+
+    // The JVM compares only sizes and dates, and would not notice this.
+    let date = date_of(&named);
+    set_date(&save_named("b"), date);
+    assert!(!shares(&sandbox, &java, &class_path("one.jar"), "Hello"));
+    assert_eq!(sandbox.names_in("home/.cache/rpack/startup-v1").len(), 1);
+}
+
+#[test]
+fn class_paths_outside_the_app_share_one_archive_of_the_jdks_classes() {
+    let sandbox = Sandbox::new();
+    let java = sandbox.pack([distribution(&sandbox)]).java_command();
+    let jar = sandbox.hello();
+    assert!(!shares(&sandbox, &java, jar, "java.lang.Object"));
+    assert!(shares(&sandbox, &java, &format!("one:{jar}"), "java.lang.Object"));
+    assert!(!shares(&sandbox, &java, jar, "Hello"));
+    sandbox.command_with_cache(&java).arg("-version").run().succeeds_saying("sharing");
+    wait_for_builders(&sandbox);
+    assert_eq!(sandbox.names_in("home/.cache/rpack/startup-v1").len(), 1);
+}

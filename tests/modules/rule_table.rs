@@ -62,7 +62,7 @@ fn modules_for<'a>(jdk: &'a OpenedJdk, own_module: &'a str, method: MemberRef<'a
             Trigger::Module(module) => modules.contains(module),
             Trigger::Tool(_) => named_classes.contains(&"java/util/spi/ToolProvider"),
             Trigger::Entry(_) | Trigger::JvmOption(_) | Trigger::SignedJar => false,
-            Trigger::ClassBehindScript(_) | Trigger::WordBehindScript(_) | Trigger::Command(_) => false,
+            Trigger::ClassBehindScript(_) | Trigger::WordInDistribution(_) | Trigger::Command(_) => false,
         };
         for rule in RULES.iter().filter(|rule| rule.each_trigger().any(fires)) {
             pending.extend(rule.modules.iter().filter(|module| !modules.contains(*module)));

@@ -10,6 +10,7 @@ use crate::app::scan::{Findings, JarEntry, Mentions, MethodName};
 
 pub struct Evidence<'a> {
     findings: &'a Findings,
+    is_distribution: bool,
     /// This is there if some launcher runs a script.
     script_words: Option<&'a ScriptWords>,
     /// What is named by the classes that the JDK's release would load.
@@ -29,7 +30,14 @@ impl<'a> Evidence<'a> {
                 classes.insert(name, found_in);
             }
         }
-        Self { findings: &app.findings, script_words: app.script_words(), mentions, classes, options }
+        Self {
+            findings: &app.findings,
+            is_distribution: app.sources.whole.is_some(),
+            script_words: app.script_words(),
+            mentions,
+            classes,
+            options,
+        }
     }
 
     /// Whether the app names this as a class for certain, and has no classes of its own in that package.
@@ -70,10 +78,8 @@ impl<'a> Evidence<'a> {
                 self.script_words?;
                 self.cause(Trigger::Class(start), chosen)
             }
-            Trigger::WordBehindScript(word) => {
-                self.script_words?;
-                self.cause(Trigger::Word(word), chosen)
-            }
+            Trigger::WordInDistribution(word) if self.is_distribution => self.cause(Trigger::Word(word), chosen),
+            Trigger::WordInDistribution(_) => None,
             Trigger::Command(command) => {
                 self.script_words?.commands.get(command)?;
                 Some(format!("a script may run {command}"))

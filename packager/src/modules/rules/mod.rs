@@ -17,7 +17,7 @@ pub fn interests() -> Interests {
     let mut entries = Vec::new();
     for trigger in RULES.iter().flat_map(Rule::each_trigger) {
         match trigger {
-            Trigger::Word(word) | Trigger::WordBehindScript(word) => words.push(word),
+            Trigger::Word(word) | Trigger::WordInDistribution(word) => words.push(word),
             Trigger::Method { class, name } => methods.push(MethodName { class, name }),
             Trigger::Entry(entry) => entries.push(entry),
             // The scan always notes these.

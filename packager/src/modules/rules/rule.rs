@@ -19,9 +19,9 @@ pub enum Trigger {
     JvmOption(&'static str),
     /// The app starts by a script that is kept, and names a JDK class whose name begins with this.
     ClassBehindScript(&'static str),
-    /// The app starts by such a script, and has this very text among its constants.
-    WordBehindScript(&'static str),
-    /// Such a script names this program of the JDK.
+    /// The app is a distribution, and has this very text among its constants.
+    WordInDistribution(&'static str),
+    /// A script that is kept names this program of the JDK.
     Command(&'static str),
     /// A jar of the app is signed.
     SignedJar,

@@ -6,7 +6,8 @@
 
 use super::rule::Rule;
 use super::rule::Trigger::{
-    self, Class, ClassBehindScript, Command, Entry, JvmOption, Method, Module, SignedJar, Tool, Word, WordBehindScript,
+    self, Class, ClassBehindScript, Command, Entry, JvmOption, Method, Module, SignedJar, Tool, Word,
+    WordInDistribution,
 };
 
 const SECURITY_PROVIDER: &str = "java.security.Provider";
@@ -31,6 +32,9 @@ const CRYPTOGRAPHY: &[Trigger] = &[
 
 /// The app may ask which security providers or algorithms there are.
 const LISTS_PROVIDERS: &[Trigger] = &[Word("getProviders"), Word("getAlgorithms")];
+
+/// A distribution that reads Maven repositories is a build tool, or a small program that fetches one.
+const BUILD_TOOL: &[Trigger] = &[WordInDistribution("maven-metadata.xml"), WordInDistribution("/maven-metadata.xml")];
 
 pub const RULES: &[Rule] = &[
     // These rules are for code that is not in the app, and so cannot be scanned.
@@ -76,14 +80,13 @@ pub const RULES: &[Rule] = &[
         ],
         gives: "all of Java SE, for the plug-ins, web apps or builds that it may load",
         services: &[],
-        triggers: &[&[ClassBehindScript("java/net/URLClassLoader")]],
+        triggers: &[&[ClassBehindScript("java/net/URLClassLoader")], BUILD_TOOL],
     },
     Rule {
         modules: &["jdk.compiler", "jdk.jartool", "jdk.javadoc"],
         gives: "the tools that a build runs",
         services: &[],
-        // A build tool may be no more than a small program that fetches the rest of itself.
-        triggers: &[&[WordBehindScript("maven-metadata.xml"), WordBehindScript("/maven-metadata.xml")]],
+        triggers: &[BUILD_TOOL],
     },
     Rule {
         modules: &["jdk.jcmd"],

@@ -1,9 +1,11 @@
 //! Folders and archives that ship whole: how they are found, named and started.
 
 use std::os::unix::fs::symlink;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::support::{Jar, Jdk, Runnable, Sandbox, date_of, set_date, set_mode};
+use crate::support::background::Background;
+use crate::support::http::free_port;
+use crate::support::{ENDED_BY_SIGTERM, Jar, Jdk, Runnable, Sandbox, date_of, set_date, set_mode, toolbox, wait_until};
 
 /// Writes a script that starts `class` from the jars in `lib`, and gives it the word `own` as a property.
 fn write_script(sandbox: &Sandbox, path: &str, class: &str, own: &str) -> PathBuf {
@@ -60,6 +62,10 @@ fn one_of_several_scripts_is_chosen_and_the_others_can_be_launchers() {
     sandbox.try_pack(["suite", "--script", "tool", "--class-path", "."]).fails(2, "script decides its class path");
     let for_windows = sandbox.try_pack(["suite", "--script", "tool", "--target", "windows-x64", "--offline"]);
     for_windows.fails(1, "suite cannot start on windows-x64: it has no .bat or .cmd file named tool");
+    let image = sandbox.try_pack(["suite", "--script", "tool", "--format", "oci", "--offline"]);
+    image.fails(1, "cannot use the base image debian:stable-slim");
+    let alike = ["--add-launcher", "a b=admin", "--add-launcher", "a-b=admin", "--format", "deb"];
+    sandbox.rpack().args(["suite", "--script", "tool"]).args(alike).run().fails(2, "would both be /usr/bin/a-b");
     assert!(sandbox.try_pack(["inspect", "suite", "--name", "admin"]).ok().contains("the script bin/admin.sh"));
 
     let summary = sandbox.try_pack(["suite", "--script", "tool", "--add-launcher", "manage=admin"]).ok();
@@ -134,4 +140,48 @@ fn the_words_of_a_script_bring_in_modules() {
     sandbox.write("tool/bin/tool", "#!/bin/sh\nOPTS=\"--add-modules java.prefs\"\n# --add-modules=java.sql\n");
     let packed = sandbox.pack(["tool"]);
     assert!(packed.has("java.prefs") && !packed.has("java.sql"));
+}
+
+#[test]
+#[ignore = "needs Maven: run scripts/test"]
+fn mavens_archive_answers_as_its_own_script() {
+    let sandbox = Sandbox::new();
+    let archive = toolbox("apps/maven.tar.gz");
+    let packed = sandbox.pack([archive.as_os_str(), "--script".as_ref(), "mvn".as_ref()]);
+    assert!(packed.runtime().join("bin/javac").is_file() && packed.has("java.se"));
+    std::fs::rename(&packed.path, sandbox.path("moved")).unwrap();
+    sandbox.command("tar").arg("xf").arg(&archive).run().ok();
+
+    sandbox.write("pom.xml", "<project><modelVersion>4.0.0</modelVersion><artifactId>a</artifactId></project>");
+    let validate = |program: &str, java_home: &Path| {
+        let mut maven = sandbox.command(sandbox.path(program));
+        let run = maven.env("JAVA_HOME", java_home).args(["--offline", "--quiet", "--batch-mode", "validate"]).run();
+        (run.status, run.stdout)
+    };
+    let expected = validate("apache-maven-3.9.16/bin/mvn", &Jdk::newest().dir);
+    assert!(expected.1.contains("'groupId' is missing"), "{expected:?}");
+    assert_eq!(validate("moved/apache-maven", Path::new("/no/such/jdk")), expected);
+}
+
+#[test]
+#[ignore = "needs Tomcat: run scripts/test"]
+fn tomcats_folder_compiles_and_serves_a_page() {
+    let sandbox = Sandbox::new();
+    // Its configuration comes with modes that let only the owner read it.
+    sandbox.command("tar").arg("xpf").arg(toolbox("apps/tomcat.tar.gz")).run().ok();
+    let packed = sandbox.pack(["apache-tomcat-11.0.24", "--script", "catalina", "--arg", "run"]);
+    let port = free_port();
+    let settings = sandbox.read(packed.path.join("conf/server.xml")).replace(r#"port="8005""#, r#"port="-1""#);
+    let on_loopback = format!(r#"address="127.0.0.1" port="{port}""#);
+    sandbox.write(packed.path.join("conf/server.xml"), settings.replace(r#"port="8080""#, &on_loopback));
+    std::fs::remove_dir_all(packed.path.join("webapps")).unwrap();
+    sandbox.write(packed.path.join("webapps/ROOT/index.jsp"), "<%= java.util.prefs.Preferences.class.getName() %>");
+
+    let mut server = Background::start(&mut sandbox.command(&packed.launcher));
+    let mut curl = sandbox.command("curl");
+    curl.args(["-s", &format!("http://127.0.0.1:{port}/")]);
+    wait_until("Tomcat answers", || curl.run().status == 0);
+    assert_eq!(curl.run().ok(), "java.util.prefs.Preferences");
+    server.signal("TERM");
+    server.finish().fails(ENDED_BY_SIGTERM, "Stopping service");
 }

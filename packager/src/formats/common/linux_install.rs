@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use crate::app::about::About;
+use crate::error::misuse;
 use crate::layout::{Layout, desktop};
 use crate::names::{is_identifier_letter, slug};
 use crate::tree::{self, Tree};
@@ -24,7 +25,11 @@ impl Install {
         let app_home = format!("opt/{}", package_name(layout.about));
         let mut tree = layout.tree.clone().below(&app_home);
         for launcher in &layout.launchers {
-            tree.links.insert(command_path(&launcher.name), format!("/{app_home}/{}", launcher.path));
+            let command = command_path(&launcher.name);
+            if let Some(other) = tree.links.insert(command.clone(), format!("/{app_home}/{}", launcher.path)) {
+                misuse!("the launchers {} and {} would both be /{command}", tree::file_name(&other), launcher.name;
+                        "give each --add-launcher a name that differs in more than spaces and signs");
+            }
         }
         let desktop_files = desktop::files(layout, |launcher| format!("/{}", command_path(&launcher.name)))?;
         tree.graft("usr/share", desktop_files)?;

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 /// The manifest's name in a jar.
 pub const ENTRY: &str = "META-INF/MANIFEST.MF";
+/// The attribute that names the class which `java -jar` starts.
+pub const MAIN_CLASS: &str = "Main-Class";
 
 /// The specification allows a line this many bytes.
 const LONGEST_WRITTEN_LINE: usize = 72;

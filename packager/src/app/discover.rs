@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rayon::prelude::*;
-use rpack_java_files::manifest::Manifest;
+use rpack_java_files::manifest::{MAIN_CLASS, Manifest};
 
 use crate::error::fail;
 use crate::jar::Jar;
@@ -150,7 +150,7 @@ fn as_app(path: &Path, wanted_class: Option<&str>) -> Option<Found> {
     let manifest = jar.manifest().ok()?;
     let can_start = match wanted_class {
         Some(class) => jar.find(&class_entry(class.trim())).is_some(),
-        None => manifest.get("Main-Class").is_some(),
+        None => manifest.get(MAIN_CLASS).is_some(),
     };
     if !can_start {
         return None;

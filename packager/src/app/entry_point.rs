@@ -4,11 +4,11 @@ use anyhow::Result;
 use rpack_contract::app::script_habits::ScriptHabits;
 use rpack_contract::app::settings::{APPHOME, Entry};
 use rpack_java_files::class_file::ClassFile;
+use rpack_java_files::manifest::MAIN_CLASS;
 
 use super::classes::Classes;
 use super::contents::App;
 use super::javafx::{self, ADD_JAVAFX_HINT};
-use super::main_class::MAIN_CLASS_ATTRIBUTE;
 use super::main_method::{self, MainClass, Start};
 use super::scan::is_jdk_name;
 use super::start_script::{JavaCommand, Main};
@@ -119,7 +119,7 @@ impl App {
         if let Some(module) = &self.main_module {
             return Entry::Module(format!("{}/{class}", module.name));
         }
-        if self.manifest.get(MAIN_CLASS_ATTRIBUTE).is_some_and(|own| own.replace('/', ".") == class) {
+        if self.manifest.get(MAIN_CLASS).is_some_and(|own| own.replace('/', ".") == class) {
             return Entry::Jar;
         }
         Entry::Class(class.to_owned())

@@ -8,9 +8,6 @@ use super::scan::Scan;
 use crate::error::fail;
 use crate::request::Launcher;
 
-/// The manifest attribute that names the class which `java -jar` starts.
-pub const MAIN_CLASS_ATTRIBUTE: &str = "Main-Class";
-
 impl App {
     /// Returns the launcher's main class, with dots in its name. It is not yet known to exist.
     pub(super) fn main_class(&self, launcher: &Launcher) -> Result<String> {
@@ -35,7 +32,7 @@ impl App {
     }
 
     fn main_class_in_manifest(&self) -> Result<String> {
-        if let Some(class) = self.manifest.get(MAIN_CLASS_ATTRIBUTE) {
+        if let Some(class) = self.manifest.get(MAIN_CLASS) {
             return Ok(with_dots(&class));
         }
         let jar = self.shown();
@@ -56,7 +53,7 @@ fn declared_by_module(scan: &Scan) -> Option<String> {
     {
         return Some(class.clone());
     }
-    Some(with_dots(&scan.manifest.get(MAIN_CLASS_ATTRIBUTE)?))
+    Some(with_dots(&scan.manifest.get(MAIN_CLASS)?))
 }
 
 /// Java also takes a main class that is written with slashes.
@@ -66,7 +63,7 @@ fn with_dots(class: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use rpack_java_files::manifest::Manifest;
+    use rpack_java_files::manifest::{MAIN_CLASS, Manifest};
 
     use super::*;
     use crate::app::scan::Findings;

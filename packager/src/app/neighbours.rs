@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use rpack_java_files::class_file::ClassFile;
+use rpack_java_files::manifest::MAIN_CLASS;
 
 use super::contents::App;
-use super::main_class::MAIN_CLASS_ATTRIBUTE;
 use crate::jar::Jar;
 use crate::{tree, ui, wildcards};
 
@@ -60,7 +60,7 @@ fn name_if_used(folder: &Path, texts: &BTreeSet<Vec<u8>>) -> Option<String> {
 /// Returns the first part of each string in the classes around the main class, or nothing if none of them asks where
 /// its jar lies.
 fn texts_if_it_looks_around(app: &App, jar: &Path) -> Result<BTreeSet<Vec<u8>>> {
-    let main_class = app.manifest.get(MAIN_CLASS_ATTRIBUTE).unwrap_or_default().replace('.', "/");
+    let main_class = app.manifest.get(MAIN_CLASS).unwrap_or_default().replace('.', "/");
     let package = tree::parent(&main_class);
     let is_in_package = |name: &str| name.ends_with(".class") && tree::parent(name) == package;
 

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use rpack_java_files::manifest::MAIN_CLASS;
+
 use super::folder::{MainCode, manifest_in};
-use crate::app::main_class::MAIN_CLASS_ATTRIBUTE;
 use crate::app::spring_boot;
 use crate::jar::Jar;
 use crate::{tree, wildcards};
@@ -40,12 +41,12 @@ pub fn main_code(root: &Path) -> Option<MainCode> {
     // A Spring Boot jar that was unpacked starts with its folder as the class path.
     let manifest = manifest_in(root)?;
     spring_boot::start_class(&manifest)?;
-    Some(MainCode { class_path: vec![String::new()], class: Some(manifest.get(MAIN_CLASS_ATTRIBUTE)?) })
+    Some(MainCode { class_path: vec![String::new()], class: Some(manifest.get(MAIN_CLASS)?) })
 }
 
 /// Returns the root of the layout that `jar` starts, if it is a framework's boot jar and lies in its place.
 pub fn root_of_boot_jar(jar: &Path) -> Option<PathBuf> {
-    let main_class = Jar::open(jar).ok()?.manifest().ok()?.get(MAIN_CLASS_ATTRIBUTE)?;
+    let main_class = Jar::open(jar).ok()?.manifest().ok()?.get(MAIN_CLASS)?;
     let boot_jar = BOOT_JARS.iter().find(|boot_jar| boot_jar.main_class == main_class)?;
     let folder = jar.parent()?;
     match tree::parent(boot_jar.pattern) {

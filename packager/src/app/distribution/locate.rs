@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use rpack_java_files::manifest::MAIN_CLASS;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -11,7 +12,6 @@ use super::folder::{Distribution, MainCode};
 use super::frameworks;
 use super::unpacked::Unpacked;
 use crate::app::discover::{self, Found};
-use crate::app::main_class::MAIN_CLASS_ATTRIBUTE;
 use crate::error::fail;
 use crate::jar::Jar;
 use crate::names::JarName;
@@ -63,7 +63,7 @@ fn archive_stem(path: &Path) -> Option<String> {
     let name = path.file_name()?.to_str()?;
     let ending = ARCHIVE_ENDINGS.iter().find(|ending| name.to_ascii_lowercase().ends_with(*ending))?;
     let manifest = Jar::open(path).and_then(|jar| jar.manifest());
-    if !path.is_file() || manifest.is_ok_and(|manifest| manifest.get(MAIN_CLASS_ATTRIBUTE).is_some()) {
+    if !path.is_file() || manifest.is_ok_and(|manifest| manifest.get(MAIN_CLASS).is_some()) {
         return None;
     }
     Some(name[..name.len() - ending.len()].to_owned())

@@ -50,7 +50,10 @@ fn quoted(arg: &Argument) -> String {
     let text = arg.text.to_string_lossy();
     let is_harmless = |letter: char| {
         let may_stay_as_typed = WILDCARDS.contains(&letter) || SEPARATORS.contains(&letter);
-        letter.is_alphanumeric() || PLAIN_SIGNS.contains(letter) || (arg.is_bare && may_stay_as_typed)
+        if !letter.is_ascii() {
+            return !letter.is_whitespace();
+        }
+        letter.is_ascii_alphanumeric() || PLAIN_SIGNS.contains(letter) || (arg.is_bare && may_stay_as_typed)
     };
     if !text.is_empty() && text.chars().all(is_harmless) {
         return text.into_owned();

@@ -1,6 +1,7 @@
 //! Works out which class a launcher starts.
 
 use anyhow::Result;
+use rpack_java_files::manifest::MAIN_CLASS;
 
 use super::contents::App;
 use super::module_names::MainModule;
@@ -63,7 +64,7 @@ fn with_dots(class: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use rpack_java_files::manifest::{MAIN_CLASS, Manifest};
+    use rpack_java_files::manifest::Manifest;
 
     use super::*;
     use crate::app::scan::Findings;

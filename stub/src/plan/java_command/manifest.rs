@@ -178,7 +178,7 @@ mod tests {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
         #[test]
-        fn only_a_whole_jar_is_read_and_damage_is_no_panic(text in "[a: \n]{0,20}", place: prop::sample::Index, byte: u8) {
+        fn damage_causes_no_panic(text in "[a: \n]{0,20}", place: prop::sample::Index, byte: u8) {
             let mut jar = jar_with(text.as_bytes());
             prop_assert_eq!(read(&jar), Some(text.into_bytes()));
             let place = place.index(jar.len());

@@ -31,6 +31,7 @@ mod linux {
     mod linker;
     mod macos;
     mod msi;
+    mod native_code;
     mod nothing_lost;
     mod packages;
     mod real_apps;

@@ -115,7 +115,7 @@ impl Analysis {
             fail!("Java 8 has no modules, so it cannot use the module path"; "pack with --jdk 11 or later");
         }
         let modules = modules::select(&request.modules, launch, &app, &jdk, &entry_points)?;
-        let native = NativeCode::read(&app, &jdk, &launch.launchers, &entry_points)?;
+        let native = NativeCode::read(&app, &jdk, &entry_points)?;
         let about = About::new(&request.about, &app, launch.main())?;
 
         let analysis = Self { target: request.target, app, about, jdk, entry_points, modules, native };

@@ -78,7 +78,7 @@ fn manifest_effects(analysis: &Analysis) -> ManifestEffects {
 
 /// Without a name for the Dock, macOS would show the main class's. The user's own options come later, and win.
 fn jvm_options(analysis: &Analysis, launcher: &Launcher, entry_point: &EntryPoint) -> Vec<String> {
-    let mut options = analysis.native.jvm_options(launcher, entry_point);
+    let mut options = analysis.native.jvm_options(entry_point);
     if launcher.gui && analysis.target.os() == Os::Macos {
         let title = launcher.name.as_ref().unwrap_or(&analysis.about.name);
         options.push(format!("-Xdock:name={}", one_line(title)));

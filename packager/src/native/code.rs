@@ -13,7 +13,6 @@ use super::usage::{FirstThread, Usage};
 use crate::app::{self, ADD_JAVAFX_HINT, App, Classes, EntryPoint};
 use crate::error::fail;
 use crate::jdk::Jdk;
-use crate::request::Launcher;
 use crate::target::{Os, Target};
 use crate::tree::Tree;
 use crate::ui;
@@ -32,8 +31,8 @@ pub struct NativeCode {
 }
 
 impl NativeCode {
-    /// Fails if the app cannot start for lack of native code. There is an entry point for each launcher.
-    pub fn read(app: &App, jdk: &Jdk, launchers: &[Launcher], entry_points: &[EntryPoint]) -> Result<Self> {
+    /// Fails if the app cannot start for lack of native code.
+    pub fn read(app: &App, jdk: &Jdk, entry_points: &[EntryPoint]) -> Result<Self> {
         let target = jdk.java_home.target;
         let mut native = Self {
             target,
@@ -52,13 +51,13 @@ impl NativeCode {
         }
 
         let classes = Classes::new(&app.code, jdk.feature());
-        for (launcher, entry_point) in launchers.iter().zip(entry_points) {
+        for entry_point in entry_points {
             if entry_point.class.is_empty() {
                 continue;
             }
             let own_class = app::start_class(&app.manifest).unwrap_or_else(|| entry_point.class.clone());
             let usage = Usage::of(&classes, &own_class.replace('.', "/"), native.has_toolkit())?;
-            native.choose_thread(launcher, entry_point, &usage);
+            native.choose_thread(entry_point, &usage);
             certain.toolkits.extend(usage.certain_toolkits());
             certain.families.extend(usage.loaded_families);
         }
@@ -90,8 +89,8 @@ impl NativeCode {
         Ok(())
     }
 
-    fn choose_thread(&mut self, launcher: &Launcher, entry_point: &EntryPoint, usage: &Usage) {
-        if self.target.os() != Os::Macos || entry_point.is_javafx || asks_for_first_thread(launcher) {
+    fn choose_thread(&mut self, entry_point: &EntryPoint, usage: &Usage) {
+        if self.target.os() != Os::Macos || entry_point.is_javafx || asks_for_first_thread(entry_point) {
             return;
         }
         match usage.first_thread() {
@@ -108,8 +107,8 @@ impl NativeCode {
     }
 
     /// Returns the options that the native code needs, and that the launcher lacks.
-    pub fn jvm_options(&self, launcher: &Launcher, entry_point: &EntryPoint) -> Vec<String> {
-        if self.on_first_thread.contains(&entry_point.class) && !asks_for_first_thread(launcher) {
+    pub fn jvm_options(&self, entry_point: &EntryPoint) -> Vec<String> {
+        if self.on_first_thread.contains(&entry_point.class) && !asks_for_first_thread(entry_point) {
             return vec![FIRST_THREAD_OPTION.to_owned()];
         }
         Vec::new()
@@ -127,8 +126,8 @@ impl NativeCode {
     }
 }
 
-fn asks_for_first_thread(launcher: &Launcher) -> bool {
-    launcher.jvm_options.iter().any(|option| option == FIRST_THREAD_OPTION)
+fn asks_for_first_thread(entry_point: &EntryPoint) -> bool {
+    entry_point.jvm_options.iter().any(|option| option == FIRST_THREAD_OPTION)
 }
 
 /// Returns the families of the libraries that the app loads whenever it runs on Linux.

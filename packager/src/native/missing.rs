@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::library::Library;
 use super::names;
+use super::platform::Platform;
 use super::toolkits::{self, Toolkit};
 use crate::error::fail;
 use crate::target::Target;
@@ -33,19 +34,17 @@ pub fn check(libraries: &[Library], certain: &Certain, in_runtime: &[&str], targ
 
     for toolkit in &certain.toolkits {
         let core = absent.iter().filter(|library| toolkit.core_families.contains(&&*library.family));
-        let found = describe(core.copied());
+        let found = describe(core.copied(), target);
         if !found.is_empty() {
             fail!("the app's {} has no native libraries for {target}: {}", toolkit.name, found.join("; "); "{way_out}");
         }
     }
 
-    let missed: Vec<&Library> =
-        absent.into_iter().filter(|library| is_missed(library, libraries, &present, target)).collect();
-    let found = describe(missed.iter().copied().filter(|library| certain.families.contains(&library.family)));
+    let found = describe(absent.iter().copied().filter(|library| certain.families.contains(&library.family)), target);
     if !found.is_empty() {
         fail!("the app loads a native library that it lacks for {target}: {}", found.join("; "); "{way_out}");
     }
-    let found = describe(missed.into_iter());
+    let found = describe(absent.into_iter().filter(|library| is_missed(library, libraries, &present, target)), target);
     if !found.is_empty() {
         ui::warn(format_args!(
             "this native code has no build for {target}, so what uses it may fail there:\n  {}\n\
@@ -82,7 +81,7 @@ fn is_core_of_a_toolkit(library: &Library) -> bool {
 }
 
 /// Returns a sentence for each jar or folder that holds some of the libraries.
-fn describe<'a>(libraries: impl Iterator<Item = &'a Library>) -> Vec<String> {
+fn describe<'a>(libraries: impl Iterator<Item = &'a Library>, target: Target) -> Vec<String> {
     let mut by_holder: BTreeMap<String, Vec<&Library>> = BTreeMap::new();
     for library in libraries {
         let holder = match (&library.jar, tree::parent(&library.path)) {
@@ -92,19 +91,35 @@ fn describe<'a>(libraries: impl Iterator<Item = &'a Library>) -> Vec<String> {
         };
         by_holder.entry(holder).or_default().push(library);
     }
-    by_holder.into_iter().map(|(holder, libraries)| describe_holder(&holder, libraries)).collect()
+    by_holder.into_iter().map(|(holder, libraries)| describe_holder(&holder, libraries, target)).collect()
 }
 
-fn describe_holder(holder: &str, mut libraries: Vec<&Library>) -> String {
-    let platforms = libraries.iter().flat_map(|library| &library.platforms);
-    let platforms: BTreeSet<String> = platforms.map(ToString::to_string).collect();
-
-    libraries.sort_by_key(|library| (!is_core_of_a_toolkit(library), &library.family));
+fn describe_holder(holder: &str, mut libraries: Vec<&Library>, target: Target) -> String {
+    let platforms = list_platforms(libraries.iter().flat_map(|library| &library.platforms).copied().collect());
+    // Each library goes by the name of the build that is most like the missing one.
+    libraries.sort_by_key(|library| (!is_core_of_a_toolkit(library), &library.family, !library.is_for_os(target.os())));
     libraries.dedup_by_key(|library| &library.family);
     let listed: Vec<&str> = libraries.iter().take(MOST_LISTED).map(|library| library.file_name()).collect();
     let mut names = listed.join(", ");
     if libraries.len() > MOST_LISTED {
         names += &format!(" and {} more", libraries.len() - MOST_LISTED);
     }
-    format!("{holder} has {names} only for {}", Vec::from_iter(platforms).join(", "))
+    format!("{holder} has {names} only for {platforms}")
+}
+
+/// Platforms that rpack does not pack for are spelled out only if there are no others.
+fn list_platforms(platforms: BTreeSet<Platform>) -> String {
+    let (known, others): (Vec<Platform>, Vec<Platform>) =
+        platforms.into_iter().partition(|platform| platform.os.is_some() && platform.arch.is_some());
+    let list = |platforms: &[Platform]| {
+        let names: BTreeSet<String> = platforms.iter().map(ToString::to_string).collect();
+        Vec::from_iter(names).join(", ")
+    };
+    if known.is_empty() {
+        list(&others)
+    } else if others.is_empty() {
+        list(&known)
+    } else {
+        format!("{} and other platforms", list(&known))
+    }
 }

@@ -49,6 +49,11 @@ pub fn check(base: &Image, layout: &Layout<'_>) -> Result<()> {
             ui::warn(format_args!("the base image lacks {library}, which a part of the runtime needs"));
         }
     }
+    for library in &needs.of_app.required {
+        if loader.find(library).is_none() {
+            ui::warn(format_args!("the base image lacks {library}, which the app's native code needs"));
+        }
+    }
     Ok(())
 }
 

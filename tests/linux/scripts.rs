@@ -75,7 +75,7 @@ fn packed_options_reach_the_scripts_jvm_and_not_its_children() {
     }
     assert_eq!(sandbox.run(&packed.launcher, ["cwd"]), format!("{app_home}/lib\n"));
 
-    sandbox.command(&packed.launcher).arg("-J-cp x").run().fails(1, "would replace the class path");
+    sandbox.command(&packed.launcher).arg("-J--class-path=x").run().fails(1, "would replace the class path");
     sandbox.try_pack(["tool", "--train", "args"]).fails(1, "leave out --train");
 }
 

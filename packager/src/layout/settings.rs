@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use minijinja::context;
 use rpack_contract::app::layout::{LIB_DIR, SPLASH_DIR};
-use rpack_contract::app::settings::{ManifestEffects, Settings};
+use rpack_contract::app::settings::{Entry, ManifestEffects, Settings};
 
 use crate::analysis::Analysis;
 use crate::app::scan::NATIVE_EXTENSIONS;
@@ -123,10 +123,12 @@ pub fn options_file(settings: &Settings, os: Os) -> Result<String> {
         Os::Windows => format!("%APPDATA%\\{}\\", settings.identifier),
         Os::Macos => format!("~/Library/Application Support/{}/", settings.identifier),
     };
+    // A script that is kept reads its own variables.
+    let runs_script = matches!(settings.entry, Entry::Script(_));
     let values = context! {
         name => settings.name.as_str(),
         user_folder => user_folder,
-        variable => settings.options_variable(),
+        variable => (!runs_script).then(|| settings.options_variable()),
     };
     let text = template::render(rpack_templates::VM_OPTIONS, values)?;
     Ok(if os == Os::Windows { text.replace('\n', "\r\n") } else { text })

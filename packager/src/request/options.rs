@@ -169,7 +169,7 @@ pub struct Options {
     #[arg(long = "target", value_name = "TARGET", value_delimiter = ',', help_heading = OUTPUT)]
     #[serde(deserialize_with = "comma_list")]
     pub targets: Vec<Target>,
-    /// Set an option for one target or OS only, as in macos:jvm-option=-XstartOnFirstThread
+    /// Set an option for one target or OS only, as in macos:jvm-option=-Dsun.java2d.metal=true
     #[arg(long, value_name = "TARGET:KEY=VALUE", help_heading = OUTPUT)]
     #[serde(deserialize_with = "one_or_many")]
     pub target_option: Vec<String>,

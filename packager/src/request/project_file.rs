@@ -62,7 +62,7 @@ pub(super) fn parse_target_option(text: &str, format_names: &[&str]) -> Result<T
     let (selector, assignment) = text.split_once(':').unwrap_or_default();
     let Some((key, value)) = assignment.split_once('=') else {
         misuse!("--target-option {text} is not TARGET:KEY=VALUE";
-                "for example: --target-option macos:jvm-option=-XstartOnFirstThread");
+                "for example: --target-option macos:jvm-option=-Dsun.java2d.metal=true");
     };
     // The value is text if the key takes text. Otherwise it is TOML, as in `gui=true`.
     let quoted = toml::Value::from(value);

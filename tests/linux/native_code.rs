@@ -148,7 +148,7 @@ fn libraries_outside_jars_find_each_other_after_a_move() {
 
 #[test]
 #[ignore = "needs gcc and Wine: run scripts/test"]
-fn a_dll_finds_the_one_beside_it() {
+fn a_dll_finds_the_one_beside_it_under_wine() {
     let sandbox = Sandbox::new();
     sandbox.write("near.c", "int near(void) { return 0x10008; }");
     sandbox.write("top.c", "int near(void); int top(void) { return near(); }");

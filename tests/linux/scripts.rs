@@ -105,7 +105,7 @@ fn packed_variables_reach_the_jvm_and_the_dynamic_loader() {
 
 #[test]
 #[ignore = "needs Wine: run scripts/test"]
-fn a_batch_file_gets_its_arguments_as_text() {
+fn a_batch_file_gets_its_arguments_as_text_under_wine() {
     let sandbox = Sandbox::new();
     let wine = Wine::start();
     let packed = &pack_for_windows(&sandbox, [distribution(&sandbox), "--jvm-option=-Dwho=a&b"])[0];

@@ -31,7 +31,7 @@ pub fn built_for_wine(name: &str) -> PathBuf {
     project("target/cross/x86_64-pc-windows-gnu/cross").join(name)
 }
 
-/// One Wine prefix serves all tests, one at a time.
+/// One Wine prefix serves all tests, one at a time. So their names must match `WINE_TESTS` in `scripts/test`.
 pub struct Wine {
     display: Xvfb,
     _turn: MutexGuard<'static, ()>,

@@ -1,11 +1,11 @@
-//! The `java` of an app with a start script is the JDK's in all but its start-up cache.
+//! The `java` of an app with a start script or child JVMs is the JDK's in all but its start-up cache.
 
 use std::fs;
 use std::path::Path;
 
 use super::scripts::distribution;
 use crate::support::startup_cache::{LOG_CLASSES, shared_classes, wait_for_builders};
-use crate::support::{HELLO, Jar, Runnable, Sandbox, date_of, set_date};
+use crate::support::{HELLO, Jar, Packed, Runnable, Sandbox, date_of, set_date};
 
 #[test]
 fn it_does_what_the_jdks_java_does() {
@@ -76,4 +76,23 @@ fn class_paths_outside_the_app_share_one_archive_of_the_jdks_classes() {
     sandbox.command_with_cache(&java).arg("-version").run().succeeds_saying("sharing");
     wait_for_builders(&sandbox);
     assert_eq!(sandbox.names_in("home/.cache/rpack/startup-v1").len(), 1);
+}
+
+#[test]
+fn an_app_that_starts_jvms_gives_them_the_cache() {
+    let sandbox = Sandbox::new();
+    let packed = sandbox.pack([sandbox.probe()]);
+    let child_shares_its_main_class = || {
+        let mut parent = sandbox.command_with_cache(&packed.launcher);
+        parent.args(["child-jvm", LOG_CLASSES, "-jar", "dist/probe/lib/probe.jar", "args", "a b"]);
+        assert_eq!(parent.run().ok(), "a b\n");
+        wait_for_builders(&sandbox);
+        shared_classes(&sandbox.path("loaded.log")).contains("Probe")
+    };
+    assert!(!child_shares_its_main_class());
+    assert!(child_shares_its_main_class());
+
+    let keeps_the_jdks_java = |packed: Packed| !packed.runtime().join("bin/java-original").exists();
+    assert!(keeps_the_jdks_java(sandbox.pack([sandbox.probe(), "--startup-cache", "off"])));
+    assert!(keeps_the_jdks_java(sandbox.pack([sandbox.hello()])));
 }

@@ -144,7 +144,7 @@ fn a_killed_server_gets_an_archive_and_a_killed_build_is_made_up_for() {
 fn a_build_that_fails_is_not_retried_at_once() {
     let app = CachingApp::pack(Jdk::newest(), &[]);
     let java = app.sandbox.write(
-        "dist/probe/jre/bin/java",
+        "dist/probe/jre/bin/java-original",
         format!("#!/bin/sh\necho >> {}\nexit 1\n", app.sandbox.path("attempts").display()),
     );
     set_mode(&java, 0o755);

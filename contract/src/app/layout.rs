@@ -32,7 +32,7 @@ pub const OPTIONS_FILE_EXTENSION: &str = "vmoptions";
 /// A folder with one of these names, at any depth, holds files that the app's user may edit.
 pub const CONFIG_FOLDER_NAMES: [&str; 3] = ["conf", "config", "etc"];
 
-/// The index of the launcher that stands as `java` in the runtime of an app with a start script.
+/// The index of the launcher that stands as `java` in the runtime of an app with a script or child JVMs.
 pub const JAVA_COMMAND_INDEX: u32 = u32::MAX;
 
 /// The settings file of the app's launcher with this index. The first launcher's index is 0, and the

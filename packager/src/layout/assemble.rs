@@ -46,7 +46,7 @@ pub fn assemble(parts: Parts<'_>) -> Result<Layout<'_>> {
     };
 
     launchers::add(&mut layout, launch, analysis)?;
-    java_command::add(&mut layout)?;
+    java_command::add(&mut layout, &analysis.app)?;
     add_desktop_files(&mut layout)?;
     paths::check(&layout.tree, layout.target)?;
     if layout.folder.is_bundle {

@@ -1,6 +1,6 @@
-//! Puts a launcher in the place of the runtime's `java`, for an app that starts through a script.
+//! Puts a launcher in the place of the runtime's `java`, for an app that starts through a script or has child JVMs.
 //!
-//! The JVMs that the script starts then get the start-up cache and the app's JVM options.
+//! Those JVMs then get the start-up cache, and a script's get the app's JVM options too.
 
 use anyhow::Result;
 use memchr::memmem;
@@ -10,6 +10,7 @@ use rpack_contract::executable::stamp::Stamp;
 
 use super::executable;
 use super::laid_out::Layout;
+use crate::app::App;
 use crate::target::Os;
 
 /// A Linux launcher looks for the runtime's libraries here, which suits one in the app's home.
@@ -18,8 +19,11 @@ const LIBRARIES_FROM_BIN: &[u8; 15] = b"$ORIGIN/../lib/";
 /// This is `java` with no console, which only Windows has.
 const WINDOWED_JAVA: &str = "javaw";
 
-pub fn add(layout: &mut Layout<'_>) -> Result<()> {
-    if !layout.launchers.iter().any(|launcher| matches!(launcher.settings.entry, Entry::Script(_))) {
+pub fn add(layout: &mut Layout<'_>, app: &App) -> Result<()> {
+    let runs_script = layout.launchers.iter().any(|launcher| matches!(launcher.settings.entry, Entry::Script(_)));
+    let has_child_jvms = app.findings.mentions.values().any(|mentions| mentions.names_runtime_command);
+    let is_needed = runs_script || (has_child_jvms && layout.main_launcher().settings.self_warming);
+    if !is_needed {
         return Ok(());
     }
     for name in ["java", WINDOWED_JAVA] {

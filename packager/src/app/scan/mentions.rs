@@ -17,6 +17,7 @@ const SHORTEST_NAME: usize = 8;
 /// No JDK class has a longer name than this.
 const LONGEST_NAME: usize = 200;
 const TOOL_PROVIDER: &[u8] = b"java/util/spi/ToolProvider";
+const JAVA_HOME_PROPERTY: &[u8] = b"java.home";
 const TOOLS: [&str; 8] = ["jar", "javac", "javadoc", "javap", "jdeps", "jlink", "jmod", "jpackage"];
 
 /// Maps each thing that was found to the first entry that has it. Class names have slashes.
@@ -31,6 +32,8 @@ pub struct Mentions {
     pub methods: FxHashMap<MethodName, JarEntry>,
     /// The tools that may be asked of `ToolProvider`.
     pub tools: FxHashMap<&'static str, JarEntry>,
+    /// Whether a class looks for a command of its own runtime, as one does that starts a child JVM.
+    pub names_runtime_command: bool,
 }
 
 impl Mentions {
@@ -44,6 +47,9 @@ impl Mentions {
             }
             if text.len() < SHORTEST_NAME {
                 continue;
+            }
+            if text == JAVA_HOME_PROPERTY && class.texts().any(names_bin_folder) {
+                self.names_runtime_command = true;
             }
             if may_be_signature(text) {
                 self.add_signature(text, found_in);
@@ -108,7 +114,13 @@ impl Mentions {
         add_absent(&mut self.words, later.words);
         add_absent(&mut self.methods, later.methods);
         add_absent(&mut self.tools, later.tools);
+        self.names_runtime_command |= later.names_runtime_command;
     }
+}
+
+/// The word may stand alone, in a path, or between the marks that the compiler puts into a joined string.
+fn names_bin_folder(text: &[u8]) -> bool {
+    text.split(|byte| !byte.is_ascii_alphanumeric()).any(|word| word == b"bin")
 }
 
 /// A descriptor or signature begins with parameters, an array, type parameters, a class or a type variable.

@@ -1,4 +1,4 @@
-//! Plans a launch of the launcher that stands as `java` in the runtime of an app with a start script.
+//! Plans a launch of the launcher that stands as `java` in the runtime of an app with a script or child JVMs.
 //!
 //! It runs a plain launch itself, since then the start-up cache applies. All else is for the JDK's own `java`.
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::scripts::distribution;
 use crate::support::startup_cache::{LOG_CLASSES, shared_classes, wait_for_builders};
-use crate::support::{HELLO, Jar, Packed, Runnable, Sandbox, date_of, set_date};
+use crate::support::{HELLO, Jar, Packed, Runnable, Sandbox, args, date_of, set_date};
 
 #[test]
 fn it_does_what_the_jdks_java_does() {
@@ -95,4 +95,12 @@ fn an_app_that_starts_jvms_gives_them_the_cache() {
     let keeps_the_jdks_java = |packed: Packed| !packed.runtime().join("bin/java-original").exists();
     assert!(keeps_the_jdks_java(sandbox.pack([sandbox.probe(), "--startup-cache", "off"])));
     assert!(keeps_the_jdks_java(sandbox.pack([sandbox.hello()])));
+}
+
+#[test]
+fn a_packed_runtime_that_serves_as_a_jdk_gives_the_jdks_own_java() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.pack([distribution(&sandbox)]).runtime();
+    let second = &sandbox.outputs_of(sandbox.rpack().args(args![sandbox.hello(), "--jdk", first]))[0];
+    assert_eq!(sandbox.run(second.java_command(), ["-jar", sandbox.hello()]), HELLO);
 }

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use memchr::memmem;
 use rayon::prelude::*;
+use rpack_contract::app::layout::original_name;
 use rpack_java_files::class_file::tag;
 use walkdir::{DirEntry, WalkDir};
 
@@ -51,6 +52,7 @@ impl OwnedFile {
 impl JdkFiles {
     pub fn of(jdk: &Jdk, selection: &Selection) -> Result<Self> {
         let mut files = Self::by_table(jdk)?;
+        files.restore_original_commands(jdk);
         if !files.unknown.is_empty() && jdk.has_modules() {
             files.claim_by_records(jdk);
             files.claim_by_classes(jdk, selection)?;
@@ -82,6 +84,18 @@ impl JdkFiles {
             }
         }
         Ok(files)
+    }
+
+    /// The runtime of a packed app may have a launcher in the place of a command, which is no use without the original.
+    fn restore_original_commands(&mut self, jdk: &Jdk) {
+        let path_of = |name: &str| format!("bin/{}", jdk.java_home.target.os().executable(name));
+        for command in ["java", "javaw"] {
+            if let Some(file) = self.owned.get_mut(&path_of(command))
+                && let Some(original) = self.unknown.remove(&path_of(&original_name(command)))
+            {
+                file.content = original;
+            }
+        }
     }
 
     /// Returns the modules that own a file, for the caller to add to. An unknown file becomes an owned one.

@@ -96,6 +96,14 @@ fn a_distribution_gives_way_where_the_launcher_needs_its_name() {
 }
 
 #[test]
+fn a_script_with_a_byte_order_mark_is_found() {
+    let sandbox = Sandbox::new();
+    write_tool(&sandbox, "tool");
+    sandbox.write("tool/bin/tool", format!("\u{feff}{}", sandbox.read("tool/bin/tool")));
+    assert_eq!(sandbox.run(sandbox.pack(["tool"]).launcher, ["property", "own"]), "tool\n");
+}
+
+#[test]
 fn a_script_that_runs_this_machines_jar_is_not_kept() {
     let sandbox = Sandbox::new();
     let jar = Jar::with_main("Hello").save(sandbox.path("editor/editor.jar"));

@@ -13,6 +13,7 @@ const BATCH_EXTENSIONS: [&str; 2] = ["bat", "cmd"];
 const BUILD_WRAPPERS: [&str; 2] = ["gradlew", "mvnw"];
 /// A file of this size or more is a program, perhaps a jar with a script in front of it.
 const SIZE_LIMIT: u64 = 256 << 10;
+const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// One way to start the app. Its paths are from the distribution's root, and at least one is there.
 #[derive(Default)]
@@ -73,7 +74,7 @@ pub fn read(source: &Path) -> Option<String> {
     if !metadata.is_file() || metadata.len() >= SIZE_LIMIT {
         return None;
     }
-    Some(String::from_utf8_lossy(&fs_err::read(source).ok()?).into_owned())
+    Some(String::from_utf8_lossy(&fs_err::read(source).ok()?).trim_start_matches(BYTE_ORDER_MARK).to_owned())
 }
 
 fn speaks_of_java(text: &str) -> bool {

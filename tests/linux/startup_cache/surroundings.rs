@@ -50,7 +50,8 @@ fn another_jvm_gets_no_option_of_hotspots() {
     fs::remove_file(app.sandbox.path(libjvm)).unwrap();
     app.sandbox.run("gcc", ["-shared", "-fPIC", "other.c", "-o", libjvm]);
     let options = app.command().run().stdout;
-    assert!(options.contains("-Djava.class.path=") && !options.contains("-X"), "{options}");
+    assert!(options.contains("-Djava.class.path="), "{options}");
+    assert!(!options.lines().any(|option| option.starts_with("-X")), "{options}");
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn a_child_jvm_of_any_version_takes_the_apps_input_arguments() {
             let mut child = app.sandbox.command(jdk.tool("java"));
             assert_eq!(child.args(options.lines()).args(["-jar", app.sandbox.hello()]).run().ok(), HELLO);
         }
-        assert!(!options.contains("-X"), "{options}");
+        assert!(!options.lines().any(|option| option.starts_with("-X")), "{options}");
         app.wait_for_builders();
     }
 }

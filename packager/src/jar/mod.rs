@@ -116,6 +116,11 @@ impl Jar {
     }
 }
 
+/// Returns the manifest of a jar of which nothing else is needed.
+pub fn manifest_of(path: &Path) -> Result<Manifest> {
+    Jar::open(path)?.manifest()
+}
+
 fn why_unreadable(mut file: FileRange) -> &'static str {
     let mut start = [0; ZIP_MAGIC.len()];
     if file.read_exact(&mut start).is_ok() && start == ZIP_MAGIC {

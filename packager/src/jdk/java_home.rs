@@ -11,7 +11,7 @@ use super::module;
 use super::too_new::hint_unless_too_new;
 use super::version::Version;
 use crate::error::fail;
-use crate::jar::Jar;
+use crate::jar::manifest_of;
 use crate::target::{Arch, Libc, Os, Target};
 use crate::{cache, host};
 
@@ -176,7 +176,7 @@ fn read_version(java_home: &Path, release: &[ReleaseField]) -> Result<Version> {
 fn version_of_classes(java_home: &Path) -> Result<Option<String>> {
     let jimage = java_home.join(JIMAGE_PATH);
     if !jimage.exists() {
-        return Ok(Jar::open(&java_home.join(JAVA_8_CLASSES))?.manifest()?.get("Implementation-Version"));
+        return Ok(manifest_of(&java_home.join(JAVA_8_CLASSES))?.get("Implementation-Version"));
     }
     let mut modules = module::read_all(&JimageFile::open(&jimage)?)?;
     Ok(modules.remove("java.base").and_then(|base| base.info.version))

@@ -6,7 +6,7 @@ use rpack_java_files::manifest::MAIN_CLASS;
 
 use super::folder::{MainCode, manifest_in};
 use crate::app::spring_boot;
-use crate::jar::Jar;
+use crate::jar::manifest_of;
 use crate::{tree, wildcards};
 
 /// A jar that only starts the other jars of its layout.
@@ -46,7 +46,7 @@ pub fn main_code(root: &Path) -> Option<MainCode> {
 
 /// Returns the root of the layout that `jar` starts, if it is a framework's boot jar and lies in its place.
 pub fn root_of_boot_jar(jar: &Path) -> Option<PathBuf> {
-    let main_class = Jar::open(jar).ok()?.manifest().ok()?.get(MAIN_CLASS)?;
+    let main_class = manifest_of(jar).ok()?.get(MAIN_CLASS)?;
     let boot_jar = BOOT_JARS.iter().find(|boot_jar| boot_jar.main_class == main_class)?;
     let folder = jar.parent()?;
     match tree::parent(boot_jar.pattern) {

@@ -13,7 +13,7 @@ use super::frameworks;
 use super::unpacked::Unpacked;
 use crate::app::discover::{self, Found};
 use crate::error::fail;
-use crate::jar::Jar;
+use crate::jar::manifest_of;
 use crate::names::JarName;
 use crate::{tree, wildcards};
 
@@ -62,8 +62,7 @@ pub fn locate(path: &Path, main_class: Option<&str>, unpacked: &mut Unpacked) ->
 fn archive_stem(path: &Path) -> Option<String> {
     let name = path.file_name()?.to_str()?;
     let ending = ARCHIVE_ENDINGS.iter().find(|ending| name.to_ascii_lowercase().ends_with(*ending))?;
-    let manifest = Jar::open(path).and_then(|jar| jar.manifest());
-    if !path.is_file() || manifest.is_ok_and(|manifest| manifest.get(MAIN_CLASS).is_some()) {
+    if !path.is_file() || manifest_of(path).is_ok_and(|manifest| manifest.get(MAIN_CLASS).is_some()) {
         return None;
     }
     Some(name[..name.len() - ending.len()].to_owned())

@@ -5,7 +5,7 @@ use rpack_java_files::manifest::Manifest;
 use super::folder::Distribution;
 use super::start::{Start, Starts};
 use crate::app::start_script::Main;
-use crate::jar::Jar;
+use crate::jar::manifest_of;
 use crate::names::JarName;
 use crate::{tree, wildcards};
 
@@ -62,7 +62,7 @@ fn of_main_jar(distribution: &Distribution, path: &str) -> Option<JarName> {
     if !["", "lib"].contains(&tree::parent(path)) {
         return None;
     }
-    let manifest = Jar::open(&distribution.root.join(path)).ok()?.manifest().ok()?;
+    let manifest = manifest_of(&distribution.root.join(path)).ok()?;
     let mut named = JarName::parse(tree::file_name(path));
     if named.name == "quarkus-run" || is_common(&named.name) {
         return of_manifest(&manifest);
@@ -88,7 +88,7 @@ fn version_of_jar(distribution: &Distribution, app_name: &str) -> Option<String>
         for jar in wildcards::find(&distribution.root, pattern) {
             let named = JarName::parse(&jar.file_name()?.to_string_lossy());
             if named.name.eq_ignore_ascii_case(app_name) || named.name.to_lowercase().ends_with(&with_maker) {
-                return named.version.or_else(|| version_in(&Jar::open(&jar).ok()?.manifest().ok()?));
+                return named.version.or_else(|| version_in(&manifest_of(&jar).ok()?));
             }
         }
     }

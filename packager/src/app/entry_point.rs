@@ -41,6 +41,10 @@ pub struct EntryPoint {
 }
 
 impl EntryPoint {
+    pub fn runs_script(&self) -> bool {
+        matches!(self.entry, Entry::Script(_))
+    }
+
     /// Says what starts, for the user.
     pub fn describe(&self) -> String {
         match (&self.entry, &self.replaced_script) {

@@ -5,7 +5,6 @@
 use anyhow::Result;
 use memchr::memmem;
 use rpack_contract::app::layout::{JAVA_COMMAND_INDEX, RUNTIME_DIR, original_name};
-use rpack_contract::app::settings::Entry;
 use rpack_contract::executable::stamp::Stamp;
 
 use super::executable;
@@ -20,9 +19,8 @@ const LIBRARIES_FROM_BIN: &[u8; 15] = b"$ORIGIN/../lib/";
 const WINDOWED_JAVA: &str = "javaw";
 
 pub fn add(layout: &mut Layout<'_>, app: &App) -> Result<()> {
-    let runs_script = layout.launchers.iter().any(|launcher| matches!(launcher.settings.entry, Entry::Script(_)));
     let has_child_jvms = app.findings.mentions.values().any(|mentions| mentions.names_runtime_command);
-    let is_needed = runs_script || (has_child_jvms && layout.main_launcher().settings.self_warming);
+    let is_needed = layout.runs_script() || (has_child_jvms && layout.main_launcher().settings.self_warming);
     if !is_needed {
         return Ok(());
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use rpack_contract::app::layout::settings_path;
-use rpack_contract::app::settings::Settings;
+use rpack_contract::app::settings::{Entry, Settings};
 use tempfile::TempDir;
 
 use super::folder::AppFolder;
@@ -59,6 +59,11 @@ impl Layout<'_> {
     /// The app's own launcher.
     pub fn main_launcher(&self) -> &PlacedLauncher {
         &self.launchers[0]
+    }
+
+    /// Whether any launcher runs a start script.
+    pub fn runs_script(&self) -> bool {
+        self.launchers.iter().any(|launcher| matches!(launcher.settings.entry, Entry::Script(_)))
     }
 
     /// Puts each launcher's settings into the tree, as they are now.

@@ -37,7 +37,7 @@ impl NativeCode {
         let mut native = Self {
             target,
             libraries: library::read_all(app, target)?,
-            has_main_class: entry_points.iter().any(|entry_point| !entry_point.class.is_empty()),
+            has_main_class: entry_points.iter().any(|entry_point| !entry_point.runs_script()),
             on_first_thread: BTreeSet::new(),
             needs: LibraryNeeds::default(),
         };
@@ -52,7 +52,7 @@ impl NativeCode {
 
         let classes = Classes::new(&app.code, jdk.feature());
         for entry_point in entry_points {
-            if entry_point.class.is_empty() {
+            if entry_point.runs_script() {
                 continue;
             }
             let own_class = app::start_class(&app.manifest).unwrap_or_else(|| entry_point.class.clone());

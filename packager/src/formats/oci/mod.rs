@@ -14,7 +14,6 @@ use std::path::Path;
 
 use anyhow::Result;
 use rpack_contract::app::layout::{is_in_runtime, settings_path};
-use rpack_contract::app::settings::Entry;
 use rpack_contract::app::settings::Settings;
 
 use configuration::{USER_HOME, USER_ID};
@@ -48,8 +47,7 @@ fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     let timestamp = input.request.timestamp;
     let install = Install::of(layout)?;
     // A start script needs a shell and the usual commands, which the host's libraries alone do not give.
-    let runs_a_script = layout.launchers.iter().any(|launcher| matches!(launcher.settings.entry, Entry::Script(_)));
-    let uses_host_libraries = input.request.base_image.is_none() && layout.target.is_host() && !runs_a_script;
+    let uses_host_libraries = input.request.base_image.is_none() && layout.target.is_host() && !layout.runs_script();
     let base = if uses_host_libraries { Image::empty() } else { base::load(layout, input.request)? };
 
     let mut stack = LayerStack::on(base, path.with_file_name(""), timestamp, input.progress_bar(path));

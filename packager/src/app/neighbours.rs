@@ -24,7 +24,8 @@ pub fn warn_of_folders_left_behind(app: &App, is_output: &dyn Fn(&Path) -> bool)
     let (None, Some(jar), Some(code)) = (&app.sources.whole, &app.sources.jar, app.main_code()) else { return };
     let source = &code.source;
     let mut folders = wildcards::find(&source.with_file_name(""), "*");
-    folders.retain(|folder| folder.is_dir() && !is_output(folder) && !ships_from(app, folder));
+    folders
+        .retain(|folder| folder.is_dir() && !is_build_folder(folder) && !is_output(folder) && !ships_from(app, folder));
     if folders.is_empty() {
         return;
     }
@@ -43,15 +44,16 @@ pub fn warn_of_folders_left_behind(app: &App, is_output: &dyn Fn(&Path) -> bool)
     ));
 }
 
+fn is_build_folder(folder: &Path) -> bool {
+    BUILD_FOLDERS.iter().any(|name| folder.ends_with(name))
+}
+
 fn ships_from(app: &App, folder: &Path) -> bool {
     app.files.files.values().filter_map(|file| file.content.disk_path()).any(|source| source.starts_with(folder))
 }
 
 fn name_if_used(folder: &Path, texts: &BTreeSet<Vec<u8>>) -> Option<String> {
     let name = folder.file_name()?.to_str()?;
-    if BUILD_FOLDERS.contains(&name) {
-        return None;
-    }
     let has_plug_ins = PLUG_IN_FOLDERS.contains(&name) && !wildcards::find(folder, "**/*.jar").is_empty();
     let is_named = texts.contains(name.as_bytes()) && !wildcards::find(folder, "*").is_empty();
     if has_plug_ins || is_named { Some(name.to_owned()) } else { None }

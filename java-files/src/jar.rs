@@ -1,4 +1,4 @@
-//! Reads a jar as Java does, from many threads at once, and copies one with some of its entries replaced.
+//! Reads a jar as Java does, from many threads at once, and copies one with some of its entries changed.
 
 use std::collections::BTreeMap;
 use std::io::{self, Read, Seek, Write};
@@ -83,9 +83,14 @@ impl<S: Read + Seek + Clone> Jar<S> {
         self.names().any(is_signature)
     }
 
+    /// Whether the entry is not compressed.
+    pub fn is_stored(&self, index: usize) -> Result<bool, Error> {
+        Ok(self.entry(index)?.compression() == CompressionMethod::Stored)
+    }
+
     /// Returns where an entry's bytes begin in the source, or `None` if the entry is compressed.
     pub fn offset_if_uncompressed(&self, index: usize) -> Result<Option<u64>, Error> {
-        if self.entry(index)?.compression() != CompressionMethod::Stored {
+        if !self.is_stored(index)? {
             return Ok(None);
         }
         let mut archive = self.archive.clone();
@@ -102,21 +107,55 @@ impl<S: Read + Seek + Clone> Jar<S> {
         }
     }
 
-    /// Returns a copy of the jar in which the entries with these indexes have new contents. The others are copied
-    /// as they are, without being unpacked.
-    pub fn with_entries(&self, replaced: &BTreeMap<usize, Vec<u8>>) -> Result<Vec<u8>, Error> {
+    /// Returns how many bytes stand in front of the first entry, as those of a start script do.
+    pub fn prefix_length(&self) -> Result<u64, Error> {
+        let mut first_start = self.archive.central_directory_start();
+        for index in 0..self.archive.len() {
+            first_start = first_start.min(self.entry(index)?.header_start());
+        }
+        Ok(first_start)
+    }
+
+    /// Writes a copy of the jar with these edits, which go by index. Entries keep their order and their dates, and
+    /// all but the replaced ones are copied without being unpacked.
+    pub fn write_edited<W: Write + Seek>(&self, mut edits: Edits<'_>, output: W) -> Result<W, Error> {
         let mut archive = self.archive.clone();
-        let mut copy = ZipWriter::new(io::Cursor::new(Vec::new()));
+        let mut copy = ZipWriter::new(output);
+        copy.set_raw_comment(archive.comment().into())?;
         for index in 0..archive.len() {
+            let edit = edits.remove(&index);
+            if matches!(edit, Some(Edit::Remove)) {
+                continue;
+            }
             let entry = archive.by_index_raw(index)?;
-            if let Some(bytes) = replaced.get(&index) {
-                copy.start_file(entry.name()?, entry.options().system(zip::System::Unix))?;
-                copy.write_all(bytes)?;
-            } else {
-                copy.raw_copy_file(entry)?;
+            match edit {
+                Some(Edit::Rename(name)) => copy.raw_copy_file_rename(entry, name)?,
+                Some(Edit::Replace(mut content)) => {
+                    // Spring Boot notes in the comment that an inner jar must be unpacked.
+                    let options = entry.options().system(zip::System::Unix).into_full_options();
+                    copy.start_file(entry.name()?, options.with_file_comment(entry.comment()))?;
+                    io::copy(&mut content, &mut copy)?;
+                }
+                Some(Edit::Remove) | None => copy.raw_copy_file(entry)?,
             }
         }
-        Ok(copy.finish()?.into_inner())
+        Ok(copy.finish()?)
+    }
+}
+
+/// What becomes of an entry in a copy of its jar.
+pub enum Edit<'a> {
+    Remove,
+    Rename(String),
+    /// The new content is compressed as the old one was.
+    Replace(Box<dyn Read + Send + 'a>),
+}
+
+pub type Edits<'a> = BTreeMap<usize, Edit<'a>>;
+
+impl Edit<'_> {
+    pub fn replace_with(bytes: Vec<u8>) -> Self {
+        Self::Replace(Box::new(io::Cursor::new(bytes)))
     }
 }
 
@@ -232,13 +271,19 @@ mod tests {
     }
 
     #[test]
-    fn a_copy_differs_in_the_replaced_entries_only() {
-        let original = jar_of(&["kept", "replaced"], CompressionMethod::Deflated);
+    fn a_copy_differs_in_the_edited_entries_only() {
+        let original = jar_of(&["kept", "replaced", "removed", "renamed"], CompressionMethod::Deflated);
         let original = Jar::parse(io::Cursor::new(&original)).unwrap();
-        let copy = original.with_entries(&[(1, b"new".to_vec())].into()).unwrap();
-        let copy = Jar::parse(io::Cursor::new(&copy)).unwrap();
-        assert_eq!(copy.reader().read(0).unwrap().bytes, b"kept");
-        assert_eq!(copy.reader().read(1).unwrap().bytes, b"new");
+        let edits = [(1, Edit::replace_with(b"new".to_vec())), (2, Edit::Remove), (3, Edit::Rename("moved".into()))];
+        let mut output = io::Cursor::new(Vec::new());
+        output.write_all(b"#!/bin/sh\n").unwrap();
+        let copy = Jar::parse(original.write_edited(edits.into(), output).unwrap()).unwrap();
+
+        assert_eq!(Vec::from_iter(copy.names()), [&b"kept"[..], b"replaced", b"moved"]);
+        for (index, content) in ["kept", "new", "renamed"].into_iter().enumerate() {
+            assert_eq!(copy.reader().read(index).unwrap().bytes, content.as_bytes());
+        }
+        assert_eq!((original.prefix_length().unwrap(), copy.prefix_length().unwrap()), (0, 10));
     }
 
     #[test]

@@ -6,6 +6,8 @@ use std::ops::Range;
 pub const ENTRY: &str = "META-INF/MANIFEST.MF";
 /// The attribute that names the class which `java -jar` starts.
 pub const MAIN_CLASS: &str = "Main-Class";
+/// The attribute that names more jars for the class path.
+pub const CLASS_PATH: &str = "Class-Path";
 
 /// The specification allows a line this many bytes.
 const LONGEST_WRITTEN_LINE: usize = 72;
@@ -104,15 +106,20 @@ impl Manifest {
         self.get("Multi-Release").is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }
 
-    /// Returns the manifest `original` with a new value for an attribute that it has. An empty value removes the
-    /// attribute. All other lines keep their bytes.
+    /// Returns the manifest `original` with a new value for an attribute, which is added if it is absent. An empty
+    /// value removes the attribute. All other lines keep their bytes.
     pub fn replace(original: &[u8], name: &str, value: &str) -> Vec<u8> {
         let manifest = Self::parse(original);
         let occurrences = manifest.attributes.iter().filter(|attribute| attribute.is_named(name));
+        let mut ranges: Vec<Range<usize>> = occurrences.map(|attribute| attribute.range.clone()).collect();
+        if ranges.is_empty() && !value.is_empty() {
+            let end_of_section = manifest.attributes.last().map_or(0, |attribute| attribute.range.end);
+            ranges.push(end_of_section..end_of_section);
+        }
         let mut result = Vec::new();
         let mut copied_up_to = 0;
-        for (index, attribute) in occurrences.enumerate() {
-            result.extend(&original[copied_up_to..attribute.range.start]);
+        for (index, range) in ranges.into_iter().enumerate() {
+            result.extend(&original[copied_up_to..range.start]);
             if index == 0 && !value.is_empty() {
                 write_wrapped(&format!("{name}: {value}"), &mut result);
             }
@@ -120,7 +127,7 @@ impl Manifest {
             if result.ends_with(b"\r") {
                 result.push(b'\n');
             }
-            copied_up_to = attribute.range.end;
+            copied_up_to = range.end;
         }
         result.extend(&original[copied_up_to..]);
         result
@@ -183,6 +190,12 @@ mod tests {
     fn removing_an_attribute_keeps_the_end_of_the_main_section() {
         let replaced = Manifest::replace(b"A: b\rClass-Path: x\n\nClass-Path: of an entry\n", "Class-Path", "");
         assert_eq!(Manifest::parse(&replaced).get("Class-Path"), None);
+    }
+
+    #[test]
+    fn a_new_attribute_ends_the_main_section() {
+        let replaced = Manifest::replace(b"A: b\n c\n\nName: n\n", "Class-Path", "x");
+        assert_eq!(replaced, b"A: b\n c\nClass-Path: x\r\n\nName: n\n");
     }
 
     proptest! {

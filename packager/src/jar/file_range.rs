@@ -47,6 +47,16 @@ impl FileRange {
     pub fn length(&self) -> u64 {
         self.length
     }
+
+    /// Writes the whole range to `output`. Between plain files, `io::copy` leaves the work to the kernel.
+    pub fn copy_to(&self, output: &mut fs_err::File) -> io::Result<()> {
+        let mut file = fs_err::File::open(&*self.path)?;
+        file.seek(SeekFrom::Start(self.start))?;
+        if io::copy(&mut file.file().take(self.length), output.file_mut())? != self.length {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        Ok(())
+    }
 }
 
 impl Clone for FileRange {

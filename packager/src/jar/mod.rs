@@ -2,14 +2,13 @@
 
 mod file_range;
 
-use std::collections::BTreeMap;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use rpack_java_files::class_file::ModuleInfo;
-use rpack_java_files::jar::{self, Entry, MAX_ENTRY_BYTES, ZIP_MAGIC};
+use rpack_java_files::jar::{self, Edit, Edits, Entry, MAX_ENTRY_BYTES, ZIP_MAGIC};
 use rpack_java_files::manifest::Manifest;
 
 use self::file_range::FileRange;
@@ -32,6 +31,11 @@ impl Jar {
         let source = FileRange::whole(path)?;
         let parsed = Self::parse(&source, path.display().to_string());
         parsed.with_context(|| format!("{} {}", path.display(), why_unreadable(source))).hint(REBUILD)
+    }
+
+    /// Opens a temporary file that stands for what the user knows as `name`.
+    pub fn open_as(path: &Path, name: &str) -> Result<Self> {
+        Ok(Self { name: name.into(), ..Self::open(path)? })
     }
 
     fn parse(source: &FileRange, name: String) -> Result<Self, jar::Error> {
@@ -84,6 +88,11 @@ impl Jar {
         Ok(self.directory.entry(index)?)
     }
 
+    /// Whether the entry is not compressed.
+    pub fn is_stored(&self, index: usize) -> Result<bool> {
+        Ok(self.directory.is_stored(index)?)
+    }
+
     pub fn reader(&self) -> EntryReader<'_> {
         EntryReader { jar: self, reader: self.directory.reader() }
     }
@@ -110,9 +119,36 @@ impl Jar {
         Ok(ModuleInfo::parse(self.reader().read(index)?))
     }
 
-    /// Returns a copy of the jar in which the entries with these indexes have new contents.
-    pub fn with_entries(&self, replaced: &BTreeMap<usize, Vec<u8>>) -> Result<Vec<u8>> {
-        Ok(self.directory.with_entries(replaced)?)
+    /// Returns the edit that gives attributes of the manifest new values. An empty value removes its attribute.
+    pub fn manifest_edit(&self, attributes: &[(&str, &str)]) -> Result<Edits<'static>> {
+        let index = self.manifest_index().with_context(|| format!("{} has no manifest", self.name))?;
+        let mut manifest = self.reader().read(index)?.to_vec();
+        for (name, value) in attributes {
+            manifest = Manifest::replace(&manifest, name, value);
+        }
+        Ok([(index, Edit::replace_with(manifest))].into())
+    }
+
+    /// Returns the bytes of a copy of the jar with these edits.
+    pub fn edited(&self, edits: Edits<'_>) -> Result<Vec<u8>> {
+        Ok(self.directory.write_edited(edits, io::Cursor::new(Vec::new()))?.into_inner())
+    }
+
+    /// Makes the new file `path`, which is the jar byte for byte.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let saved = self.source.copy_to(&mut fs_err::File::create_new(path)?);
+        saved.with_context(|| format!("cannot copy {} to {}", self.name, path.display()))
+    }
+
+    /// Makes the new file `path`, which is the jar with these edits. A script in front of it stays there.
+    pub fn save_edited(&self, edits: Edits<'_>, path: &Path) -> Result<()> {
+        let write = || -> Result<()> {
+            let mut file = fs_err::File::create_new(path)?;
+            self.source.part(0, self.directory.prefix_length()?).copy_to(&mut file)?;
+            let output = BufWriter::with_capacity(COPY_BUFFER_SIZE, file);
+            Ok(self.directory.write_edited(edits, output)?.flush()?)
+        };
+        write().with_context(|| format!("cannot copy {} to {}", self.name, path.display()))
     }
 }
 

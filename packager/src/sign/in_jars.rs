@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 use rpack_contract::app::layout::is_in_runtime;
-use rpack_java_files::jar::ZIP_MAGIC;
+use rpack_java_files::jar::{Edit, ZIP_MAGIC};
 
 use super::{command, macho};
 use crate::app::scan::{JAR_EXTENSIONS, MAX_NESTING};
@@ -118,11 +118,11 @@ impl JarWithCode {
         for (&index, name) in &self.code {
             let content = self.jar.reader().read_up_to(index, self.jar.entry(index)?.size())?.into();
             let file_name = name.rsplit(['/', '\\', ':']).next().unwrap_or(name);
-            replaced.insert(index, command::sign_content(signer, file_name, &content)?);
+            replaced.insert(index, Edit::replace_with(command::sign_content(signer, file_name, &content)?));
         }
         for (&index, inner) in &self.inner {
-            replaced.insert(index, inner.signed(signer)?);
+            replaced.insert(index, Edit::replace_with(inner.signed(signer)?));
         }
-        self.jar.with_entries(&replaced)
+        self.jar.edited(replaced)
     }
 }

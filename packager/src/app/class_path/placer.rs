@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use rpack_contract::app::layout::LIB_DIR;
-use rpack_java_files::manifest::Manifest;
+use rpack_java_files::manifest::CLASS_PATH;
 use serde::Serialize;
 
 use super::places::{OwnLayout, Places};
@@ -18,8 +18,6 @@ use crate::error::{Hint, fail};
 use crate::jar::Jar;
 use crate::tree::{Content, Tree};
 use crate::ui;
-
-const CLASS_PATH_ATTRIBUTE: &str = "Class-Path";
 
 /// The jars and class folders that Java would be given on this machine.
 pub struct SearchPaths<'a> {
@@ -232,7 +230,7 @@ impl Placer<'_, '_> {
 
     /// Adds a jar of the class path, and returns the code that its manifest names.
     fn add_jar(&mut self, jar: Code) -> Result<Vec<Code>> {
-        let class_path = jar.scan.manifest.get(CLASS_PATH_ATTRIBUTE).unwrap_or_default();
+        let class_path = jar.scan.manifest.get(CLASS_PATH).unwrap_or_default();
         let mut shipped_urls = Vec::new();
         let mut dependencies = Vec::new();
         for url in class_path.split_ascii_whitespace() {
@@ -361,8 +359,6 @@ impl Placer<'_, '_> {
 impl Rewrite {
     fn jar_bytes(&self) -> Result<Vec<u8>> {
         let jar = Jar::open(&self.source)?;
-        let index = jar.manifest_index().unwrap_or_default();
-        let manifest = Manifest::replace(jar.reader().read(index)?, CLASS_PATH_ATTRIBUTE, &self.class_path);
-        jar.with_entries(&[(index, manifest)].into())
+        jar.edited(jar.manifest_edit(&[(CLASS_PATH, &self.class_path)])?)
     }
 }

@@ -79,8 +79,10 @@ impl<S: Read + Seek + Clone> Jar<S> {
         self.names().position(is_module_descriptor)
     }
 
+    /// An empty signature file signs nothing. Spring Boot adds one to a jar that has signed jars in it.
     pub fn is_signed(&self) -> bool {
-        self.names().any(is_signature)
+        let has_content = |index| self.entry(index).is_ok_and(|entry| entry.size() > 0);
+        self.names().enumerate().any(|(index, name)| is_signature(name) && has_content(index))
     }
 
     /// Whether the entry is not compressed.

@@ -38,6 +38,7 @@ mod linux {
     mod runtime;
     mod scripts;
     mod single_file;
+    mod spring_boot;
     mod startup_cache;
     mod warm_launches;
     mod which_launcher;

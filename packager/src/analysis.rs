@@ -9,7 +9,7 @@ use crate::app::about::About;
 use crate::app::distribution::Unpacked;
 use crate::app::scan::Scanner;
 use crate::app::sources::{Search, Sources};
-use crate::app::{App, EntryPoint};
+use crate::app::{App, EntryPoint, Unpacker};
 use crate::error::{fail, misuse};
 use crate::jdk::Jdk;
 use crate::jdk::choose::{self, Need};
@@ -69,11 +69,12 @@ fn read_apps(requests: &[Request], is_output: &dyn Fn(&Path) -> bool) -> Result<
     let mut scanner = Scanner::new(modules::interests());
     let mut apps = Vec::new();
     let mut unpacked = Unpacked::default();
+    let mut unpacker = Unpacker::default();
     for Request { code, launch, about, target, .. } in requests {
         let search =
             Search { request: code, launchers: &launch.launchers, given_name: about.name.as_deref(), target: *target };
         let sources = Sources::find(&search, &mut unpacked)?;
-        apps.push(App::read(code, sources, launch.main(), &mut scanner, is_output)?);
+        apps.push(App::read(code, sources, &launch.launchers, &mut scanner, &mut unpacker, is_output)?);
     }
     Ok(apps)
 }

@@ -110,7 +110,7 @@ impl SearchedCode<'_> {
         if self.code.source.is_dir() {
             return Ok(None);
         }
-        let jar = Jar::open(&self.code.source)?;
+        let jar = self.code.open_jar()?;
         Ok(Some(self.jar.get_or_init(|| jar)))
     }
 }

@@ -4,6 +4,7 @@ use rpack_java_files::manifest::Manifest;
 
 use super::class_path::OutsideFolder;
 use super::code::Code;
+use super::copies::Copies;
 use super::distribution::ScriptWords;
 use super::module_names::MainModule;
 use super::scan::Findings;
@@ -23,12 +24,15 @@ pub struct App {
     pub module_path: Vec<String>,
     /// A `Class-Path` names these places, but nothing ships there. Java would load what a user puts there later.
     pub empty_places: Vec<String>,
+    /// The places of the libraries that are likely to change with each build of the app.
+    pub changing_code: Vec<String>,
     /// This is `None` if the app starts from the class path.
     pub main_module: Option<MainModule>,
     /// The manifest that `java -jar` would obey. It is empty if the app starts as a module or has no main jar.
     pub manifest: Manifest,
     /// All files of the app that ship, the code among them.
     pub files: Tree,
+    pub copies: Copies,
     pub outside_folders: Vec<OutsideFolder>,
     /// What the scan found in the code and in all other jars.
     pub findings: Findings,

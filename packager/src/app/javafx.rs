@@ -68,7 +68,7 @@ pub fn read_own_class(classes: &Classes<'_>, name: &str) -> Result<Option<Vec<u8
     Ok(None)
 }
 
-fn extends_application(classes: &Classes<'_>, bytes: &[u8]) -> Result<bool> {
+pub fn extends_application(classes: &Classes<'_>, bytes: &[u8]) -> Result<bool> {
     let mut superclass = superclass_of(bytes);
     for _ in 0..MOST_SUPERCLASSES {
         let Some(name) = superclass else { break };

@@ -15,7 +15,7 @@ const MAIN: &str = "main";
 const WITH_ARGS: &str = "([Ljava/lang/String;)V";
 const WITHOUT_ARGS: &str = "()V";
 /// From this release on, `main` need not be public or static, nor take arguments.
-const FIRST_JAVA_WITH_FLEXIBLE_MAIN: u32 = 25;
+pub const FIRST_JAVA_WITH_FLEXIBLE_MAIN: u32 = 25;
 /// From this release on, the same holds with `--enable-preview`.
 const FIRST_JAVA_WITH_FLEXIBLE_MAIN_PREVIEW: u32 = 21;
 /// The search looks at no more classes and interfaces than this, since malformed ones may extend each other.

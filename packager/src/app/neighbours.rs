@@ -7,8 +7,8 @@ use anyhow::Result;
 use rpack_java_files::class_file::ClassFile;
 use rpack_java_files::manifest::MAIN_CLASS;
 
+use super::code::Code;
 use super::contents::App;
-use crate::jar::Jar;
 use crate::{tree, ui, wildcards};
 
 /// Jars in a folder of such a name are loaded by the app beside it.
@@ -29,7 +29,7 @@ pub fn warn_of_folders_left_behind(app: &App, is_output: &dyn Fn(&Path) -> bool)
     if folders.is_empty() {
         return;
     }
-    let texts = texts_if_it_looks_around(app, source).unwrap_or_default();
+    let texts = texts_if_it_looks_around(app, code).unwrap_or_default();
     let names: Vec<String> = folders.iter().filter_map(|folder| name_if_used(folder, &texts)).collect();
     let Some(first) = names.first() else { return };
 
@@ -61,12 +61,12 @@ fn name_if_used(folder: &Path, texts: &BTreeSet<Vec<u8>>) -> Option<String> {
 
 /// Returns the first part of each string in the classes around the main class, or nothing if none of them asks where
 /// its jar lies.
-fn texts_if_it_looks_around(app: &App, jar: &Path) -> Result<BTreeSet<Vec<u8>>> {
+fn texts_if_it_looks_around(app: &App, jar: &Code) -> Result<BTreeSet<Vec<u8>>> {
     let main_class = app.manifest.get(MAIN_CLASS).unwrap_or_default().replace('.', "/");
     let package = tree::parent(&main_class);
     let is_in_package = |name: &str| name.ends_with(".class") && tree::parent(name) == package;
 
-    let jar = Jar::open(jar)?;
+    let jar = jar.open_jar()?;
     let mut reader = jar.reader();
     let mut texts = BTreeSet::new();
     let mut looks_around = false;

@@ -14,6 +14,7 @@ use super::code::Code;
 use super::contents::App;
 use super::loose_files::{LooseFiles, Origin};
 use super::module_names::MainModule;
+use super::nested_jars::Unpacker;
 use super::scan::{Findings, JAR_EXTENSIONS, Scan, Scanner};
 use super::sources::Sources;
 use super::{distribution, neighbours};
@@ -27,8 +28,9 @@ impl App {
     pub fn read(
         request: &CodeRequest,
         sources: Sources,
-        main_launcher: &Launcher,
+        launchers: &[Launcher],
         scanner: &mut Scanner,
+        unpacker: &mut Unpacker,
         is_output: &dyn Fn(&Path) -> bool,
     ) -> Result<Self> {
         // A distribution's class path was not named by the user.
@@ -39,7 +41,8 @@ impl App {
             None => Tree::default(),
         };
         let mut other_jars = jars_in(&files);
-        let placed = class_path::place(&search_paths(&sources), scanner, &mut loose_files)?;
+        let unpacked = unpacker.class_path(request, &sources, launchers, scanner)?;
+        let placed = class_path::place(&search_paths(&sources), unpacked, scanner, &mut loose_files)?;
         if placed.code.is_empty() && !sources.starts_by_script() {
             misuse!("there is no jar to pack"; "name the app's jar, or give its modules with --module-path");
         }
@@ -65,14 +68,16 @@ impl App {
             class_path: placed.class_path,
             module_path: placed.module_path,
             empty_places: placed.empty_places,
+            changing_code: placed.changing_code,
             manifest,
             files,
+            copies: placed.copies,
             outside_folders: placed.outside_folders,
         };
         if starts_from_jar {
             neighbours::warn_of_folders_left_behind(&app, is_output);
         } else if !app.sources.starts_by_script()
-            && let Some(index) = find_main_code(&app, main_launcher)?
+            && let Some(index) = find_main_code(&app, &launchers[0])?
         {
             app.main_index = index;
         }

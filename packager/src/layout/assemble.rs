@@ -30,6 +30,7 @@ pub fn assemble(parts: Parts<'_>) -> Result<Layout<'_>> {
     app_home.graft(RUNTIME_DIR, runtime.files)?;
     analysis.native.connect_libraries(&mut app_home)?;
     app_home.graft("", settings::splash_files(&analysis.app)?)?;
+    let main_code = analysis.app.main_code().map(|code| &code.path);
     let mut layout = Layout {
         target: analysis.target,
         request,
@@ -38,7 +39,7 @@ pub fn assemble(parts: Parts<'_>) -> Result<Layout<'_>> {
         launcher_file: launch.launcher_file.as_deref(),
         tree: app_home.below(&folder.in_home("")),
         folder,
-        main_code: analysis.app.main_code().map(|code| code.path.clone()).unwrap_or_default(),
+        own_code: main_code.into_iter().chain(&analysis.app.changing_code).cloned().collect(),
         launchers: Vec::new(),
         config_files: Default::default(),
         needs: runtime.needs.map(|needs| needs.with_app(&analysis.native.needs)),
@@ -72,7 +73,7 @@ fn add_desktop_files(layout: &mut Layout<'_>) -> Result<()> {
 fn decompose_names(layout: &mut Layout<'_>) {
     let decompose = |text: &mut String| *text = paths::decomposed(text);
     layout.tree = std::mem::take(&mut layout.tree).renamed(paths::decomposed);
-    decompose(&mut layout.main_code);
+    layout.own_code.iter_mut().for_each(decompose);
     for launcher in &mut layout.launchers {
         decompose(&mut launcher.name);
         decompose(&mut launcher.path);

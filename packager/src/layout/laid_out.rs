@@ -26,8 +26,9 @@ pub struct Layout<'a> {
     pub folder: AppFolder,
     /// Its paths are from the root, which is the app's folder or the `.app`.
     pub tree: Tree,
-    /// The app's own jar or class folder, from its home. All other code is its dependencies.
-    pub main_code: String,
+    /// The app's own jar or class folder, and the jars that change with it, from its home. All other code is its
+    /// dependencies.
+    pub own_code: Vec<String>,
     /// The app's own comes first.
     pub launchers: Vec<PlacedLauncher>,
     /// The files that the app's user may edit, and whose edits an upgrade keeps. Paths are as in `tree`.

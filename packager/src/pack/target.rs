@@ -56,7 +56,9 @@ impl<'a> TargetPacker<'a> {
             match format.product {
                 Product::Folder => {
                     packer.earlier_app = EarlierApp::read(&output.path.join(name))?;
-                    packer.earlier_app.check_holds_no_input(&analysis.app.files, &analysis.jdk.java_home.path)?;
+                    for inputs in [&analysis.app.files, &analysis.app.copies.originals] {
+                        packer.earlier_app.check_holds_no_input(inputs, &analysis.jdk.java_home.path)?;
+                    }
                     warn_if_java_cannot_read(&output.path);
                 }
                 Product::File(_) => output.check_replaceable(&name)?,

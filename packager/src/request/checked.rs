@@ -92,6 +92,7 @@ fn code(options: &Options, project_folder: Option<PathBuf>, latest_date: Option<
         includes: options.include.iter().map(|text| Include::parse(text)).collect::<Result<_>>()?,
         named_places: options.config.clone(),
         latest_date,
+        keep_nested_jars: is_on(options.keep_nested_jars),
     })
 }
 

@@ -97,6 +97,9 @@ pub struct Options {
     #[arg(long, value_name = "NAME=CLASS[,gui]", help_heading = CODE)]
     #[serde(deserialize_with = "text_or_table")]
     pub add_launcher: Vec<ExtraLauncher>,
+    /// Ship a Spring Boot jar as it is, though it then starts more slowly
+    #[arg(long, switch = true, help_heading = CODE)]
+    pub keep_nested_jars: Option<bool>,
 
     /// Give the JVM this option at every launch; ${APPHOME} stands for the app's folder
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true, help_heading = LAUNCH)]

@@ -33,6 +33,7 @@ pub struct CodeRequest {
     pub named_places: Vec<String>,
     /// The value of `SOURCE_DATE_EPOCH`. No file is dated later.
     pub latest_date: Option<u32>,
+    pub keep_nested_jars: bool,
 }
 
 /// How the app starts, for `modules` and `layout`.

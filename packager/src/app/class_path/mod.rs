@@ -7,5 +7,5 @@ mod placer;
 mod places;
 mod reference;
 
-pub use placer::{OutsideFolder, SearchPaths, place};
-pub use places::OwnLayout;
+pub use placer::{OutsideFolder, PlacedCode, SearchPaths, place};
+pub use places::{OwnLayout, Places};

@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::places::{OwnLayout, Places};
 use super::reference::Reference;
 use crate::app::code::Code;
+use crate::app::copies::Copies;
 use crate::app::loose_files::{LooseFiles, Origin};
 use crate::app::scan::Scanner;
 use crate::error::{Hint, fail};
@@ -37,8 +38,11 @@ pub struct PlacedCode {
     pub module_path: Vec<String>,
     /// A manifest names these places, but nothing ships there.
     pub empty_places: Vec<String>,
+    /// The places of the libraries that are likely to change with each build of the app.
+    pub changing_code: Vec<String>,
     pub outside_folders: Vec<OutsideFolder>,
     pub files: Tree,
+    pub copies: Copies,
 }
 
 /// A folder that lies outside the app's own, and ships only because a `Class-Path` names it.
@@ -52,7 +56,14 @@ pub struct OutsideFolder {
 }
 
 /// Places and scans all code on the two paths, and all that the manifests on the class path lead to.
-pub fn place(paths: &SearchPaths<'_>, scanner: &mut Scanner, loose_files: &mut LooseFiles<'_>) -> Result<PlacedCode> {
+///
+/// `unpacked` is the class path of a Spring Boot jar, which has its places already and stands for the one in `paths`.
+pub fn place(
+    paths: &SearchPaths<'_>,
+    unpacked: Option<PlacedCode>,
+    scanner: &mut Scanner,
+    loose_files: &mut LooseFiles<'_>,
+) -> Result<PlacedCode> {
     let mut placer = Placer {
         scanner,
         loose_files,
@@ -63,7 +74,10 @@ pub fn place(paths: &SearchPaths<'_>, scanner: &mut Scanner, loose_files: &mut L
         rewrites: Vec::new(),
         missing: Vec::new(),
     };
-    placer.placed.class_path = placer.add_path(&paths.class_path, PathKind::ClassPath)?;
+    match unpacked {
+        Some(unpacked) => placer.placed = unpacked,
+        None => placer.placed.class_path = placer.add_path(&paths.class_path, PathKind::ClassPath)?,
+    }
     placer.warn_of_missing();
     placer.placed.module_path = placer.add_path(&paths.module_path, PathKind::ModulePath)?;
     placer.finish()
@@ -159,7 +173,7 @@ impl Placer<'_, '_> {
             self.places.assign(real, &place);
             self.searched.insert(place.clone());
 
-            let code = Code { source: real.clone(), path: place, scan: scan? };
+            let code = Code { source: real.clone(), copy: None, path: place, scan: scan? };
             match kind {
                 _ if real.is_dir() => self.add_folder(code, Origin::User)?,
                 PathKind::ClassPath => self.add_jar_with_dependencies(code, &present[0])?,
@@ -270,7 +284,7 @@ impl Placer<'_, '_> {
         let real_paths: Vec<PathBuf> = dependencies.iter().map(|dependency| dependency.real_path.clone()).collect();
         let mut code = Vec::new();
         for (dependency, scan) in dependencies.into_iter().zip(self.scanner.scan_all(&real_paths)) {
-            code.push(Code { source: dependency.source, path: dependency.place, scan: scan? });
+            code.push(Code { source: dependency.source, copy: None, path: dependency.place, scan: scan? });
         }
         Ok(code)
     }

@@ -16,4 +16,4 @@ pub use interests::{Interests, MethodName};
 pub use jar_entry::JarEntry;
 pub use jdk_names::is_jdk_name;
 pub use mentions::Mentions;
-pub use scanner::{MAX_NESTING, Scan, Scanner};
+pub use scanner::{JarScanner, MAX_NESTING, Scan, Scanner};

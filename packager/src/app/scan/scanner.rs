@@ -38,11 +38,33 @@ pub struct Scanner {
     interests: Interests,
     /// The scans that succeeded, by the path that was scanned.
     done: HashMap<PathBuf, Arc<Scan>>,
+    /// A jar that has been opened before its scan, with its path.
+    opened: Option<(PathBuf, Arc<Jar>)>,
 }
 
 impl Scanner {
     pub fn new(interests: Interests) -> Self {
-        Self { interests, done: HashMap::new() }
+        Self { interests, done: HashMap::new(), opened: None }
+    }
+
+    /// Opens a jar that may be scanned next, so that its directory is read only once.
+    pub fn open_ahead(&mut self, path: &Path) -> Result<Arc<Jar>> {
+        let jar = self.open(path)?;
+        self.opened = Some((path.to_owned(), jar.clone()));
+        Ok(jar)
+    }
+
+    fn open(&self, path: &Path) -> Result<Arc<Jar>> {
+        match &self.opened {
+            Some((opened_path, jar)) if opened_path == path => Ok(jar.clone()),
+            _ => Ok(Arc::new(Jar::open(path)?)),
+        }
+    }
+
+    /// Returns a scanner for the jar, or for the jars that are taken out of it.
+    pub fn for_parts_of(&self, jar: &Jar) -> JarScanner<'_> {
+        let allowance = BASE_ALLOWANCE.saturating_add(jar.size().saturating_mul(MAX_EXPANSION));
+        JarScanner { interests: &self.interests, bytes_left: AtomicU64::new(allowance) }
     }
 
     /// Returns one result for each path. Paths that were scanned before are not read again.
@@ -60,8 +82,11 @@ impl Scanner {
         if let Some(known) = self.done.get(path) {
             return Ok(known.clone());
         }
-        let scan = if path.is_dir() { scan_folder(path, &self.interests)? } else { scan_file(path, &self.interests)? };
-        Ok(Arc::new(scan))
+        if path.is_dir() {
+            return Ok(Arc::new(scan_folder(path, &self.interests)?));
+        }
+        let jar = self.open(path)?;
+        Ok(Arc::new(self.for_parts_of(&jar).scan_whole(&jar)?))
     }
 }
 
@@ -84,25 +109,24 @@ fn scan_folder(folder: &Path, interests: &Interests) -> Result<Scan> {
     Ok(Scan { manifest: Manifest::default(), module, is_signed: false, findings })
 }
 
-fn scan_file(path: &Path, interests: &Interests) -> Result<Scan> {
-    let jar = Arc::new(Jar::open(path)?);
-    if jar.is_zip64_after_a_prefix() {
-        fail!("Java cannot open {}: it is a Zip64 file with something in front of it", jar.name;
-              "build it with no launch script, or correct its offsets with `zip -A`");
-    }
-    let allowance = BASE_ALLOWANCE.saturating_add(jar.size().saturating_mul(MAX_EXPANSION));
-    let findings = JarScanner { interests, bytes_left: AtomicU64::new(allowance) }.scan(&jar, 0)?;
-    Ok(Scan { manifest: jar.manifest()?, module: jar.module_info()?, is_signed: jar.is_signed(), findings })
-}
-
 /// Scans one jar and the jars inside it.
-struct JarScanner<'a> {
+pub struct JarScanner<'a> {
     interests: &'a Interests,
     /// How much more all of these jars together may unpack. It keeps a zip bomb from filling the disk.
     bytes_left: AtomicU64,
 }
 
 impl JarScanner<'_> {
+    /// Scans a jar that Java itself is to open.
+    pub fn scan_whole(&self, jar: &Arc<Jar>) -> Result<Scan> {
+        if jar.is_zip64_after_a_prefix() {
+            fail!("Java cannot open {}: it is a Zip64 file with something in front of it", jar.name;
+                  "build it with no launch script, or correct its offsets with `zip -A`");
+        }
+        let findings = self.scan(jar, 0)?;
+        Ok(Scan { manifest: jar.manifest()?, module: jar.module_info()?, is_signed: jar.is_signed(), findings })
+    }
+
     /// `depth` is the number of jars that this one is inside.
     fn scan(&self, jar: &Arc<Jar>, depth: usize) -> Result<Findings> {
         if depth > MAX_NESTING {

@@ -74,7 +74,7 @@ fn add_app_layers(stack: &mut LayerStack, layout: &Layout<'_>, install: &Install
     stack.add("runtime", |layer| layer.add_tree(&runtime))?;
 
     let code: HashSet<&str> = layout.main_launcher().settings.code.iter().map(String::as_str).collect();
-    let is_dependency = |path: &str| code.contains(path) && path != layout.main_code;
+    let is_dependency = |path: &str| code.contains(path) && !layout.own_code.iter().any(|own| own == path);
     let dependencies = take_files(&mut app, is_dependency).below(&install.app_home);
     if !dependencies.files.is_empty() {
         stack.add("dependencies", |layer| layer.add_tree(&dependencies))?;

@@ -56,3 +56,8 @@ def real_apps(toolbox: Path) -> list[App]:
         App("h2", DEBIAN / "h2.jar", ("-url", "jdbc:h2:mem:", "-sql", "select 1 + 1"), "org.h2.tools.Shell"),
         App("jflex", DEBIAN / "jflex.jar", ("--nobak", "-q", "in.flex")),
     ]
+
+
+def spring_boot_apps(toolbox: Path) -> list[App]:
+    """Each is the project in spring-boot/, built with one major version of Spring Boot."""
+    return [App(name, toolbox / f"apps/{name}.jar", None) for name in ("boot3", "boot4")]

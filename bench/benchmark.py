@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import packing
+import spring_boot
 import starting
 from measure import Rows, run
 from workbench import Workbench
@@ -37,6 +38,7 @@ SECTIONS = {
         ["App", "jpackage", "`java -jar`", "rpack, warm", "As fast", "Warm / best archive", "First / jpackage"],
         starting.start_up,
     ),
+    "spring_boot": Section("Spring Boot, to the first reply", spring_boot.COLUMNS, spring_boot.first_reply),
     "launcher": Section("The launcher", ["What", "Time"], starting.launcher),
     "targets": Section("Targets (WireMock)", ["Target", "Time"], packing.targets),
     "formats": Section("Formats", ["Output", "rpack / jpackage", "As fast", "Size"], packing.formats),

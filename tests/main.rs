@@ -40,6 +40,7 @@ mod linux {
     mod single_file;
     mod spring_boot;
     mod startup_cache;
+    mod strip_natives;
     mod warm_launches;
     mod which_launcher;
     mod windows;

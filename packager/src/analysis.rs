@@ -104,7 +104,7 @@ fn uses_module_path(app: &App) -> bool {
 }
 
 impl Analysis {
-    fn new(request: &Request, app: App, jdk: JavaHome) -> Result<Self> {
+    fn new(request: &Request, mut app: App, jdk: JavaHome) -> Result<Self> {
         let jdk = Jdk::open(jdk, &app.sources.jmods)?;
         let launch = &request.launch;
         let entry_points = app.entry_points(&launch.launchers, jdk.feature(), jdk.has_javafx())?;
@@ -117,6 +117,7 @@ impl Analysis {
         }
         let modules = modules::select(&request.modules, launch, &app, &jdk, &entry_points)?;
         let native = NativeCode::read(&app, &jdk, &entry_points)?;
+        native.strip_or_suggest(&mut app, request.code.strip_natives)?;
         let about = About::new(&request.about, &app, launch.main())?;
 
         let analysis = Self { target: request.target, app, about, jdk, entry_points, modules, native };

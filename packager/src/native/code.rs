@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::library::{self, Library};
 use super::missing::{self, Certain};
-use super::siblings;
 use super::system_needs::LibraryNeeds;
 use super::toolkits::{self, JAVAFX};
 use super::usage::{FirstThread, Usage};
+use super::{siblings, strip};
 use crate::app::{self, ADD_JAVAFX_HINT, App, Classes, EntryPoint};
 use crate::error::fail;
 use crate::jdk::Jdk;
@@ -112,6 +112,15 @@ impl NativeCode {
             return vec![FIRST_THREAD_OPTION.to_owned()];
         }
         Vec::new()
+    }
+
+    /// Drops other platforms' libraries from the app's jars if that is asked for, and else tells what it would save.
+    pub fn strip_or_suggest(&self, app: &mut App, is_asked_for: bool) -> Result<()> {
+        if is_asked_for {
+            return strip::strip(app, &self.libraries, self.target);
+        }
+        strip::suggest(app, &self.libraries, self.target);
+        Ok(())
     }
 
     /// Lets the libraries outside jars find each other. `app_home` has the app's files and its runtime.

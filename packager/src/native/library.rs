@@ -9,7 +9,7 @@ use rpack_java_files::jar::MAX_ENTRY_BYTES;
 
 use super::elf::Elf;
 use super::names;
-use super::platform::{HEAD_LENGTH, Platform};
+use super::platform::{self, HEAD_LENGTH, Platform};
 use crate::app::App;
 use crate::app::scan::is_library_name;
 use crate::jar::Jar;
@@ -30,6 +30,8 @@ pub struct Library {
     pub family: String,
     /// There is at least one.
     pub platforms: Vec<Platform>,
+    /// Whether programs for other processors than its header names can load it too.
+    pub serves_any_processor: bool,
     /// This is read only from a library for the target.
     pub elf: Option<Elf>,
 }
@@ -40,7 +42,15 @@ impl Library {
         if platforms.is_empty() {
             return None;
         }
-        Some(Self { jar, path: path.to_owned(), family: names::family(path), platforms, elf: None })
+        let serves_any_processor = platform::serves_any_processor(head);
+        Some(Self {
+            jar,
+            path: path.to_owned(),
+            family: names::family(path),
+            platforms,
+            serves_any_processor,
+            elf: None,
+        })
     }
 
     pub fn file_name(&self) -> &str {
@@ -95,7 +105,7 @@ fn read_file(place: &str, content: &Content, target: Target) -> Result<Option<Li
     Ok(Some(library))
 }
 
-fn read_jar(jar: &Jar, target: Target) -> Vec<Library> {
+pub fn read_jar(jar: &Jar, target: Target) -> Vec<Library> {
     let mut entries = Vec::new();
     for (index, name) in jar.names().enumerate() {
         let name = String::from_utf8_lossy(name);

@@ -39,6 +39,11 @@ pub fn is_bound_to_its_system(path: &str) -> bool {
     has_word_of(FACILITY_WORDS) || is_about_a_system || is_about_windows
 }
 
+/// Whether the library's name or a folder above it has the name of an operating system.
+pub fn names_a_system(path: &str) -> bool {
+    words_of(path).iter().any(|word| is_in(SYSTEM_WORDS, word))
+}
+
 fn is_in(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
 }

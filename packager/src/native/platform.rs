@@ -6,12 +6,15 @@ use object::elf::{self, FileHeader32};
 use object::macho::{self, CpuType, MachHeader64};
 use object::pe::{self, ImageDosHeader, ImageNtHeaders32};
 use object::read::macho::{FatArch, MachOFatFile32};
+use object::read::pe::{ImageNtHeaders, ImageOptionalHeader};
 use object::{FileKind, LittleEndian, pod};
 
 use crate::target::{Arch, Os, Target};
 
 /// The headers that tell the platform lie within this many bytes.
 pub const HEAD_LENGTH: u64 = 2048;
+/// AIX's libraries begin with these bytes, for 32 and for 64 bits.
+const XCOFF_MAGICS: [&[u8]; 2] = [b"\x01\xdf", b"\x01\xf7"];
 
 /// A field is `None` for a system or a processor that rpack does not pack for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +36,7 @@ impl Platform {
             Ok(FileKind::MachO32) => vec![Self { os: Some(Os::Macos), arch: None }],
             Ok(FileKind::MachO64) => Vec::from_iter(of_macho(head)),
             Ok(FileKind::MachOFat32) => of_universal_macho(head),
+            _ if XCOFF_MAGICS.iter().any(|magic| head.starts_with(magic)) => vec![Self { os: None, arch: None }],
             _ => Vec::new(),
         }
     }
@@ -75,6 +79,15 @@ fn of_pe(head: &[u8]) -> Option<Platform> {
         _ => None,
     };
     Some(Platform { os: Some(Os::Windows), arch })
+}
+
+/// A DLL has the header of one for 32 bits if it holds only resources, or .NET code for any processor.
+pub fn serves_any_processor(head: &[u8]) -> bool {
+    let Ok(dos_header) = ImageDosHeader::parse(head) else { return false };
+    let Ok((headers, tables)) = ImageNtHeaders32::parse(head, &mut dos_header.nt_headers_offset().into()) else {
+        return false;
+    };
+    headers.optional_header.size_of_code() == 0 || tables.get(pe::IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR).is_some()
 }
 
 fn of_macho(head: &[u8]) -> Option<Platform> {

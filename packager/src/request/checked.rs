@@ -93,6 +93,7 @@ fn code(options: &Options, project_folder: Option<PathBuf>, latest_date: Option<
         named_places: options.config.clone(),
         latest_date,
         keep_nested_jars: is_on(options.keep_nested_jars),
+        strip_natives: is_on(options.strip_natives),
     })
 }
 

@@ -72,7 +72,7 @@ merge_rules! {
     replaced_by_a_target: [
         allow_jvm_args, base_image, compress, copyright, description, format, gui, icon, ignore_user_options, jar,
         jdk, jdk_mirror, keep_nested_jars, launcher, license, locales, main_class, main_method, module, msi_version,
-        offline, sbom, script, sign_command, sign_jar_natives, single_instance, startup_cache, train,
+        offline, sbom, script, sign_command, sign_jar_natives, single_instance, startup_cache, strip_natives, train,
         train_timeout, vendor, working_dir
     ],
     extended_by_a_target: [

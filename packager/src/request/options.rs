@@ -100,6 +100,9 @@ pub struct Options {
     /// Ship a Spring Boot jar as it is, though it then starts more slowly
     #[arg(long, switch = true, help_heading = CODE)]
     pub keep_nested_jars: Option<bool>,
+    /// Drop other platforms' native libraries from unsigned jars
+    #[arg(long, switch = true, help_heading = CODE)]
+    pub strip_natives: Option<bool>,
 
     /// Give the JVM this option at every launch; ${APPHOME} stands for the app's folder
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true, help_heading = LAUNCH)]

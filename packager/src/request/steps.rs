@@ -34,6 +34,7 @@ pub struct CodeRequest {
     /// The value of `SOURCE_DATE_EPOCH`. No file is dated later.
     pub latest_date: Option<u32>,
     pub keep_nested_jars: bool,
+    pub strip_natives: bool,
 }
 
 /// How the app starts, for `modules` and `layout`.

@@ -10,7 +10,7 @@ mod jdk_names;
 mod mentions;
 mod scanner;
 
-pub use entry_kind::{JAR_EXTENSIONS, NATIVE_EXTENSIONS, is_library_name};
+pub use entry_kind::{JAR_EXTENSIONS, NATIVE_EXTENSIONS, is_library_name, without_classes_folder};
 pub use findings::{Findings, NewestClass};
 pub use interests::{Interests, MethodName};
 pub use jar_entry::JarEntry;

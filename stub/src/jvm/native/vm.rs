@@ -96,12 +96,14 @@ impl Libjvm {
         let mut vm = null_mut();
         let mut env = null_mut();
         // SAFETY: the arguments are as jni.h describes them, and outlive the call.
-        if unsafe { (self.create_vm)(&mut vm, &mut env, (&raw mut args).cast()) } != JNI_OK {
+        let mut create = || unsafe { (self.create_vm)(&mut vm, &mut env, (&raw mut args).cast()) };
+        let status = match self.hotspot {
+            // SAFETY: HotSpot is created only once in a process.
+            Some(hotspot) => unsafe { hotspot.hiding_options(&texts[..hidden_options.len()], create) },
+            None => create(),
+        };
+        if status != JNI_OK {
             return None;
-        }
-        if let Some(hotspot) = self.hotspot {
-            // SAFETY: the VM has just been created, and HotSpot is created only once in a process.
-            unsafe { hotspot.hide_options(&texts[..hidden_options.len()]) };
         }
         // `java` never frees these texts either, so a VM may keep pointers to them.
         std::mem::forget(texts);

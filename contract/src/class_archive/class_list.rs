@@ -6,6 +6,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::options::search::begins_with_any;
+
 /// A list stops growing here, for apps that make up new classes on every run.
 const MOST_LINES: usize = 200_000;
 
@@ -13,6 +15,8 @@ const COMMENT_SIGN: char = '#';
 const HINT_SIGN: char = '@';
 const EXCLUSION_SIGN: char = '!';
 const SOURCE_LABEL: &str = " source: ";
+/// The hints for the code behind method handles name no class, but a kind in brackets.
+const JDK_SUBJECTS: [&str; 4] = ["java/", "jdk/internal/", "sun/", "["];
 
 #[derive(Default)]
 pub struct ClassList {
@@ -67,6 +71,11 @@ impl<'a> ClassLine<'a> {
             (Some(_), Some(source)) => format!("{name} id: {id} {}{SOURCE_LABEL}{source}", parents.join(" ")),
         })
     }
+}
+
+/// A hint's second word, which names the class that it is about.
+fn subject_of(hint: &str) -> &str {
+    hint.split(' ').nth(1).unwrap_or_default()
 }
 
 impl ClassList {
@@ -129,6 +138,11 @@ impl ClassList {
         let count = self.lines.len();
         self.lines.retain(|line| !line.starts_with(HINT_SIGN));
         self.lines.len() < count
+    }
+
+    /// Keeps the hints that a JVM with only the JDK's classes can follow. The JDK's own archive has such hints too.
+    pub fn drop_hints_beyond_jdk(&mut self) {
+        self.lines.retain(|line| !line.starts_with(HINT_SIGN) || begins_with_any(subject_of(line), &JDK_SUBJECTS));
     }
 
     pub fn line_count(&self) -> usize {

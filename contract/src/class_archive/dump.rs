@@ -12,6 +12,7 @@ use std::{io, thread};
 use bstr::BString;
 
 use super::class_list::ClassList;
+use super::fit::{Fit, Kind};
 use super::load_log;
 use crate::app::layout::{java_command, resolve_all};
 use crate::app::settings::Settings;
@@ -39,8 +40,8 @@ pub struct Dump<'a> {
     pub runtime: &'a Path,
     /// The app's home as the archive is to name it. It may be relative to `folder`.
     pub app_home: &'a Path,
-    /// What [`archive_options`](super::fit::archive_options) gives for the launches that are to use the archive.
-    pub options: &'a [String],
+    /// What the launches that are to use the archive need.
+    pub fit: &'a Fit,
     /// The JVM's working directory, which gets the archive and a log.
     pub folder: &'a Path,
     /// This is asked again and again. Once it holds, the JVM is ended and the dump fails as interrupted.
@@ -75,7 +76,7 @@ impl Dump<'_> {
         let log_option = load_log::option(Path::new(LOAD_LOG_FILE)).to_string();
         let mut options = vec!["-Xshare:dump", &list_option, &log_option];
         // Only G1 archives heap objects in every version, and the other collectors can load them.
-        if !self.options.iter().any(|option| option.starts_with("-XX:+Use") && option.ends_with("GC")) {
+        if !self.fit.options.iter().any(|option| option.starts_with("-XX:+Use") && option.ends_with("GC")) {
             options.push("-XX:+UseG1GC");
         }
         let app_paths = if contents == Contents::Jdk { Vec::new() } else { self.app_path_options() };
@@ -105,6 +106,9 @@ impl Dump<'_> {
 
     /// The options that give the JVM the app's module path and class path.
     fn app_path_options(&self) -> Vec<BString> {
+        if self.fit.kind == Kind::Jdk {
+            return Vec::new();
+        }
         let module_path = resolve_all(self.app_home, &self.settings.module_path);
         let class_path = resolve_all(self.app_home, &self.settings.class_path);
         let mut options = module_options(&self.settings.entry, &module_path);
@@ -116,7 +120,7 @@ impl Dump<'_> {
     fn run_java(&self, app_paths: &[BString], more_options: &[&str]) -> io::Result<bool> {
         // These go into a file, since a long class path fits no command line.
         let mut argfile = Vec::new();
-        for option in self.options {
+        for option in &self.fit.options {
             add_to_argfile(option.as_bytes(), &mut argfile);
         }
         for option in app_paths {

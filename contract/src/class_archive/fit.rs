@@ -1,8 +1,10 @@
 //! Decides from a launch's JVM options which class archive fits it.
 
-use bstr::BString;
+use std::str::FromStr;
 
-use super::heap;
+use super::{FIRST_JAVA, heap};
+use crate::options::paths::MAIN_MODULE_OPTION;
+use crate::options::search::{begins_with_any, has_any};
 use crate::os;
 
 /// With any of these the user runs an archive of their own, or changes how classes are loaded.
@@ -17,10 +19,6 @@ const RULE_OUT: &[&str] = &[
     "-XX:+RecordDynamicDumpInfo",
     "-XX:Flags=",
     "-XX:VMOptionsFile=",
-    "-javaagent:",
-    "-agent",
-    "-Xrun",
-    "-Xbootclasspath",
     "-Djava.system.class.loader=",
     // These choose among a jar's classes, or decide whether a jar or its signature is accepted.
     "-Djdk.util.jar.",
@@ -37,6 +35,12 @@ const RULE_OUT: &[&str] = &[
     "--limit-modules",
     "--upgrade-module-path",
 ];
+/// These begin like one of those, and yet `java` uses the JDK's own archive with them.
+const NOT_RULED_OUT: &[&str] = &["-Xshare:auto", MAIN_MODULE_OPTION];
+/// These bring code that may replace the app's classes. The JDK's may come from an archive, as they do under `java`.
+const JDK_ONLY: &[&str] = &["-javaagent:", "-agent", "-Xrun", "-Xbootclasspath", MAIN_MODULE_OPTION];
+/// From this release on, a JDK has an archive of its own.
+const FIRST_JAVA_WITH_DEFAULT_ARCHIVE: u32 = 12;
 
 /// An archive is used only with the values that it was made with. No other option may reach the
 /// JVM that makes one: it could overwrite the user's logs or take the app's whole heap.
@@ -65,17 +69,65 @@ const MUST_MATCH_FLAGS: &[&str] = &[
     "RestrictContended",
 ];
 
-/// The options that an archive for this launch must be made with, or `None` if the launch should have no archive.
-pub fn archive_options(options: &[BString], java: u32) -> Option<Vec<String>> {
-    let options: Vec<String> = options.iter().map(ToString::to_string).collect();
-    if options.iter().any(|option| begins_with_any(option, RULE_OUT)) {
-        return None;
+/// These may name the app's modules. The JDK's own archive is made without them, and so is one that stands in for it.
+const MODULE_OPTIONS: &[&str] = &["--add-", "--module-path"];
+
+/// How much an archive may do for a launch, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// It stands in for the archive that a full JDK has, and holds none of the app's classes.
+    Jdk,
+    /// It holds the app's classes too, and the JVM loads each when it is first used.
+    App,
+}
+
+/// The class archive that a launch can use.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fit {
+    pub kind: Kind,
+    /// The archive must be made with these options.
+    pub options: Vec<String>,
+}
+
+impl Fit {
+    /// The options may allow less than `wanted`. Returns `None` if the launch should have no archive.
+    pub fn of(options: &[String], java: u32, wanted: Kind) -> Option<Self> {
+        let rules_out = |option: &String| begins_with_any(option, RULE_OUT) && !begins_with_any(option, NOT_RULED_OUT);
+        if java < FIRST_JAVA || options.iter().any(rules_out) {
+            return None;
+        }
+        let kind = if has_any(options, JDK_ONLY) { Kind::Jdk } else { wanted };
+        let mut matching: Vec<String> = options.iter().filter(|option| must_match(option)).cloned().collect();
+        if kind == Kind::Jdk {
+            if java < FIRST_JAVA_WITH_DEFAULT_ARCHIVE {
+                return None;
+            }
+            matching.retain(|option| !begins_with_any(option, MODULE_OPTIONS));
+        }
+        if heap::needs_wide_pointers(options, java, || total_memory(options)) {
+            matching.push("-XX:-UseCompressedOops".into());
+        }
+        Some(Self { kind, options: matching })
     }
-    let mut matching: Vec<String> = options.iter().filter(|option| must_match(option)).cloned().collect();
-    if heap::needs_wide_pointers(&options, java, || total_memory(&options)) {
-        matching.push("-XX:-UseCompressedOops".into());
+}
+
+impl Kind {
+    const ALL: [Self; 2] = [Self::Jdk, Self::App];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Jdk => "jdk",
+            Self::App => "app",
+        }
     }
-    Some(matching)
+}
+
+impl FromStr for Kind {
+    type Err = ();
+
+    fn from_str(name: &str) -> Result<Self, ()> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name).ok_or(())
+    }
 }
 
 /// The options for any JVM that uses an archive.
@@ -94,10 +146,6 @@ fn must_match(option: &str) -> bool {
     begins_with_any(option, MUST_MATCH) || flag.is_some_and(|flag| MUST_MATCH_FLAGS.contains(&flag))
 }
 
-fn begins_with_any(option: &str, prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| option.starts_with(prefix))
-}
-
 /// The memory by which a JVM with these options sizes its heap.
 fn total_memory(options: &[String]) -> u64 {
     let physical = os::physical_memory();
@@ -111,8 +159,12 @@ fn total_memory(options: &[String]) -> u64 {
 mod tests {
     use super::*;
 
+    fn fit(line: &str, java: u32) -> Option<Fit> {
+        Fit::of(&line.split(' ').map(str::to_owned).collect::<Vec<_>>(), java, Kind::App)
+    }
+
     fn options(line: &str) -> Option<String> {
-        archive_options(&line.split(' ').map(BString::from).collect::<Vec<_>>(), 21).map(|options| options.join(" "))
+        fit(line, 21).map(|fit| fit.options.join(" "))
     }
 
     #[test]
@@ -121,6 +173,13 @@ mod tests {
         assert_eq!(options(line).unwrap(), "-XX:+UseZGC --add-opens=a/b=c");
         assert_eq!(options("-Xmx1g -Xmx40g").unwrap(), "-XX:-UseCompressedOops");
         assert_eq!(options("-Da=b -Xshare:off"), None);
-        assert_eq!(options("-agentlib:jdwp=x"), None);
+    }
+
+    #[test]
+    fn an_agent_gets_what_a_full_jdk_would_give_it() {
+        let line = "-agentlib:jdwp=x --add-modules=mine -XX:+UseZGC";
+        assert_eq!(fit(line, 17), Some(Fit { kind: Kind::Jdk, options: vec!["-XX:+UseZGC".into()] }));
+        assert_eq!(fit(line, 11), None);
+        assert_eq!(fit("-javaagent:a.jar --patch-module=a=b", 17), None);
     }
 }

@@ -1,6 +1,6 @@
 //! Foresees whether HotSpot will compress its object pointers. An archive fits only one of the two ways.
 
-use crate::options::spelling::parse_size;
+use crate::options::search::{last_size, last_value};
 
 /// Compressed pointers reach this many objects, less a little for the heap's alignment.
 const ADDRESSABLE_OBJECTS: u64 = (4 << 30) - (4 << 20);
@@ -37,15 +37,6 @@ fn max_ram_percentage(options: &[String]) -> f64 {
         return percentage;
     }
     number("-XX:MaxRAMFraction=").map_or(DEFAULT_MAX_RAM_PERCENTAGE, |fraction| 100.0 / fraction)
-}
-
-fn last_size(options: &[String], prefixes: &[&str]) -> Option<u64> {
-    parse_size(last_value(options, prefixes)?.as_bytes())
-}
-
-/// What follows the prefix in the last option that has one of them.
-fn last_value<'a>(options: &'a [String], prefixes: &[&str]) -> Option<&'a str> {
-    options.iter().rev().find_map(|option| prefixes.iter().find_map(|prefix| option.strip_prefix(prefix)))
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ pub mod jvm_cfg;
 pub mod parser;
 pub mod paths;
 pub mod script_words;
+pub mod search;
 pub(crate) mod spelling;
 pub mod split;
 pub mod variables;

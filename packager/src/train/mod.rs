@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use rpack_contract::app::layout::{RUNTIME_DIR, TRAINED_ARCHIVE, settings_path};
 use rpack_contract::app::settings::{Entry, Settings, Trained};
+use rpack_contract::class_archive::FIRST_JAVA;
 use rpack_contract::class_archive::class_list::ClassList;
 use rpack_contract::class_archive::dump::{Contents, Dump};
+use rpack_contract::class_archive::fit::{Fit, Kind};
 use rpack_contract::class_archive::recording::{add_recorded, record_into};
-use rpack_contract::class_archive::{FIRST_JAVA, fit};
 use rpack_contract::digest;
 use rpack_contract::os::alias_for_app_home;
 
@@ -57,19 +58,15 @@ pub fn add_archive(layout: &mut Layout<'_>, request: &TrainRequest, vm_options: 
 struct Training<'a> {
     layout: &'a Layout<'a>,
     settings: &'a Settings,
-    /// The JVM options that the class archive must be made with.
-    archive_options: Vec<String>,
+    fit: Fit,
     scratch: PathBuf,
 }
 
 impl<'a> Training<'a> {
     fn new(layout: &'a Layout<'a>, vm_options: &[String], scratch: PathBuf) -> Result<Self> {
         let settings = &layout.main_launcher().settings;
-        let vm_options: Vec<_> = vm_options.iter().map(|option| option.as_str().into()).collect();
-        match fit::archive_options(&vm_options, settings.java) {
-            Some(archive_options) if settings.java >= FIRST_JAVA => {
-                Ok(Self { layout, settings, archive_options, scratch })
-            }
+        match Fit::of(vm_options, settings.java, Kind::App) {
+            Some(fit) if fit.kind != Kind::Jdk => Ok(Self { layout, settings, fit, scratch }),
             _ => fail!("--train cannot make an archive for this app";
                        "it needs Java {FIRST_JAVA} or later, \
                         and no agent or class-sharing option among the JVM options"),
@@ -130,7 +127,7 @@ impl<'a> Training<'a> {
             settings: self.settings,
             runtime: &app_home.join(RUNTIME_DIR),
             app_home: alias.as_ref().unwrap_or(&app_home),
-            options: &self.archive_options,
+            fit: &self.fit,
             folder: &self.scratch,
             must_give_way: &|| false,
         };
@@ -146,7 +143,7 @@ impl<'a> Training<'a> {
                     archive: TRAINED_ARCHIVE.to_owned(),
                     digest: digest::of_files(self.jars(APP).into_iter().chain([dump.archive()])),
                     has_app_classes: contents == Contents::App,
-                    options: self.archive_options.clone(),
+                    options: self.fit.options.clone(),
                 };
                 return Ok((archive, trained));
             }

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use rpack_contract::app::settings::Entry;
 use rpack_contract::options::jvm_cfg::JvmCfg;
 use rpack_contract::options::parser::{self, Options};
-use rpack_contract::options::{Word, variables};
+use rpack_contract::options::{Word, split, variables};
 
 use super::app::App;
 use super::runtime::Runtime;
@@ -68,6 +68,18 @@ impl Plan {
             return None;
         }
         env::var_os(name)
+    }
+
+    /// The options of all sources, in the order in which the VM reads them.
+    pub fn effective_options(&self) -> Vec<String> {
+        let from_variable = |name| {
+            let value = self.variable_for_jvm(name).unwrap_or_default();
+            split::variable(value.as_encoded_bytes()).unwrap_or_default()
+        };
+        let mut options = from_variable(variables::TOOL_OPTIONS);
+        options.extend(self.options.vm.iter().map(|word| word.text.clone()));
+        options.extend(from_variable(variables::OVERRIDING_OPTIONS));
+        options.iter().map(ToString::to_string).collect()
     }
 
     /// The paths and options that must reach the JVM intact. The options of the JDK's own variable

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{io, thread};
 
+use rpack_contract::class_archive::fit::Fit;
 use rpack_contract::record::Record;
 
 use super::builder::Builder;
@@ -18,14 +19,15 @@ use crate::support::task::{Task, TaskKind};
 const LONGEST_START: Duration = Duration::from_secs(15);
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-pub fn start(plan: &Plan, recording: &Recording, archive_options: &[String]) -> io::Result<()> {
+pub fn start(plan: &Plan, recording: &Recording, fit: &Fit) -> io::Result<()> {
     let mut details = Record::default();
     details
         .put("home", as_text(&plan.app.home)?)
         .put("index", plan.app.launcher_index)
         .put("libjvm", as_text(&plan.libjvm)?)
         .put("recording", as_text(recording.claim_path())?)
-        .put_all("option", archive_options);
+        .put("kind", fit.kind.name())
+        .put_all("option", &fit.options);
     if plan.app.is_java_command() {
         details.put_all("jar", &plan.app.settings.class_path);
     }
@@ -52,8 +54,8 @@ pub fn build_in_background(task: &Task) -> Option<()> {
     let app = &app;
     let runtime = &Runtime::find(app).ok()?;
     let inputs = &inputs::of(app, runtime, &details.optional::<PathBuf>("libjvm")?);
-    let archive_options = &details.all("option");
-    let slot = &Slot::open(app, archive_options).ok()?;
+    let fit = &Fit { kind: details.optional("kind")?, options: details.all("option") };
+    let slot = &Slot::open(app, fit).ok()?;
 
     os::wait_for_exit(task.started_by, LONGEST_START);
     let lock_file = slot.open_lock_file().ok()?;
@@ -64,6 +66,6 @@ pub fn build_in_background(task: &Task) -> Option<()> {
         }
         thread::sleep(POLL_INTERVAL);
     }
-    Builder { app, runtime, inputs, archive_options, slot }.build(Some(recording));
+    Builder { app, runtime, inputs, fit, slot }.build(Some(recording));
     Some(())
 }

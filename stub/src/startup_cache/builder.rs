@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use rpack_contract::app::layout;
 use rpack_contract::class_archive::class_list::ClassList;
+use rpack_contract::class_archive::fit::Fit;
 use rpack_contract::{digest, retry};
 
 use super::recording::Recording;
@@ -28,7 +29,7 @@ pub struct Builder<'a> {
     pub runtime: &'a Runtime,
     /// The files that the archive is made from.
     pub inputs: &'a [PathBuf],
-    pub archive_options: &'a [String],
+    pub fit: &'a Fit,
     pub slot: &'a Slot,
 }
 
@@ -103,9 +104,8 @@ impl Builder<'_> {
         self.slot.save(state)?;
 
         let lines = classes.line_count();
-        let Self { app, runtime, inputs, archive_options, slot } = *self;
-        let scratch =
-            Scratch { folder: slot.scratch_folder(), app, runtime, inputs, archive_options, metadata_at_start };
+        let Self { app, runtime, inputs, fit, slot } = *self;
+        let scratch = Scratch { folder: slot.scratch_folder(), app, runtime, inputs, fit, metadata_at_start };
         match scratch.make_archive(classes).and_then(|archive| self.publish(&archive)) {
             Ok(archive_digest) => {
                 state.note_new_archive(archive_digest, lines);

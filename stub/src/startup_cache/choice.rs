@@ -3,9 +3,9 @@
 use std::{env, process};
 
 use bstr::BString;
-use rpack_contract::class_archive::{self, fit};
+use rpack_contract::class_archive::fit::{self, Fit, Kind};
 use rpack_contract::options::paths::option_with;
-use rpack_contract::options::{split, variables};
+use rpack_contract::options::variables;
 
 use super::slot::Slot;
 use super::trained;
@@ -18,18 +18,18 @@ use crate::support::trace::trace;
 pub fn vm_options(plan: &Plan) -> Vec<BString> {
     let java = plan.app.settings.java;
     let is_switched_off = env::var_os(variables::STARTUP_CACHE).is_some_and(|value| value.eq_ignore_ascii_case("off"));
-    if is_switched_off || java < class_archive::FIRST_JAVA || plan.options.alternate_vm.is_some() {
+    if is_switched_off || plan.options.alternate_vm.is_some() {
         return Vec::new();
     }
     if plan.has_class_path_prefix() {
         trace!("start-up cache: none with this class path");
         return Vec::new();
     }
-    let Some(archive_options) = fit::archive_options(&effective_options(plan), java) else {
-        trace!("start-up cache: none with these JVM options");
+    let Some(fit) = Fit::of(&plan.effective_options(), java, wanted_kind(plan)) else {
+        trace!("start-up cache: none with this Java and these options");
         return Vec::new();
     };
-    let CacheUse { archive, recording } = choose(plan, &archive_options);
+    let CacheUse { archive, recording } = choose(plan, &fit);
     trace!("start-up cache: archive {archive:?}, recording {}", recording.is_some());
     if archive.is_none() && recording.is_none() {
         return Vec::new();
@@ -45,40 +45,34 @@ pub fn vm_options(plan: &Plan) -> Vec<BString> {
     options
 }
 
-/// The options of all sources, in the order in which the VM reads them.
-fn effective_options(plan: &Plan) -> Vec<BString> {
-    let from_variable = |name| {
-        let value = plan.variable_for_jvm(name).unwrap_or_default();
-        split::variable(value.as_encoded_bytes()).unwrap_or_default()
-    };
-    let mut options = from_variable(variables::TOOL_OPTIONS);
-    options.extend(plan.options.vm.iter().map(|word| word.text.clone()));
-    options.extend(from_variable(variables::OVERRIDING_OPTIONS));
-    options
+fn wanted_kind(plan: &Plan) -> Kind {
+    // The launcher would not notice a change to the modules that a command line names.
+    let names_modules = plan.app.is_java_command() && plan.options.last("--module-path=").is_some();
+    if names_modules { Kind::Jdk } else { Kind::App }
 }
 
 /// A shipped archive with the app's classes is best, then the app's own, then a shipped one of the JDK's classes.
-fn choose(plan: &Plan, archive_options: &[String]) -> CacheUse {
+fn choose(plan: &Plan, fit: &Fit) -> CacheUse {
     let app = &plan.app;
-    let trained = app.settings.trained.as_ref().filter(|trained| trained.options == archive_options);
-    let Some(trained) = trained else { return own_cache(plan, archive_options) };
+    let trained = app.settings.trained.as_ref().filter(|trained| trained::suits(trained, fit));
+    let Some(trained) = trained else { return own_cache(plan, fit) };
 
     // The training ran the first launcher, so the archive may lack what the others load.
     let is_complete = app.launcher_index == 0 && trained.has_app_classes;
     if is_complete {
         return match trained::archive_if_it_fits(app, trained) {
             Some(archive) => CacheUse::without_recording(Some(archive)),
-            None => own_cache(plan, archive_options),
+            None => own_cache(plan, fit),
         };
     }
-    let mut cache_use = own_cache(plan, archive_options);
+    let mut cache_use = own_cache(plan, fit);
     if cache_use.archive.is_none() {
         cache_use.archive = trained::archive_if_it_fits(app, trained);
     }
     cache_use
 }
 
-fn own_cache(plan: &Plan, archive_options: &[String]) -> CacheUse {
+fn own_cache(plan: &Plan, fit: &Fit) -> CacheUse {
     let app = &plan.app;
     // A CI job's or a container's cache folder does not outlive it.
     let would_be_thrown_away = env::var_os("CI").is_some() || process::id() == 1;
@@ -86,8 +80,8 @@ fn own_cache(plan: &Plan, archive_options: &[String]) -> CacheUse {
     if !app.settings.self_warming || would_be_thrown_away || app.runs_in_twin() {
         return CacheUse::default();
     }
-    match Slot::open(app, archive_options) {
-        Ok(slot) => warming::use_slot(plan, &slot, archive_options),
+    match Slot::open(app, fit) {
+        Ok(slot) => warming::use_slot(plan, &slot, fit),
         Err(error) => {
             trace!("start-up cache: {error}");
             CacheUse::default()

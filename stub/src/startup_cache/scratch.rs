@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use rpack_contract::class_archive::class_list::ClassList;
 use rpack_contract::class_archive::dump::{self, Contents, Dump};
+use rpack_contract::class_archive::fit::{Fit, Kind};
 
 use super::{code_source, inputs};
 use crate::os;
@@ -21,7 +22,7 @@ pub struct Scratch<'a> {
     pub app: &'a App,
     pub runtime: &'a Runtime,
     pub inputs: &'a [PathBuf],
-    pub archive_options: &'a [String],
+    pub fit: &'a Fit,
     /// What [`inputs::metadata_digest`] gave when the build began.
     pub metadata_at_start: &'a str,
 }
@@ -38,18 +39,19 @@ impl Scratch<'_> {
             settings: &self.app.settings,
             runtime: &self.runtime.root,
             app_home: &self.app.home,
-            options: self.archive_options,
+            fit: self.fit,
             folder: &self.folder,
             must_give_way: &|| self.must_give_way(),
         };
 
         // The `java` command may run code from anywhere, and then has none of the app's.
         let has_code = !self.app.settings.code.is_empty();
-        if has_code && code_source::survives_archiving(self.app) && make_with_app_classes(&dump, &mut classes)? {
+        let may_hold_app = has_code && self.fit.kind != Kind::Jdk && code_source::survives_archiving(self.app);
+        if may_hold_app && make_with_app_classes(&dump, &mut classes)? {
             return Ok(dump.archive());
         }
-        classes.drop_hints();
-        if dump.make(&classes, Contents::Jdk)? {
+        classes.drop_hints_beyond_jdk();
+        if make_with_or_without_hints(&dump, &mut classes, Contents::Jdk)? {
             return Ok(dump.archive());
         }
         Err(io::Error::other("the JVM made no archive"))
@@ -75,12 +77,16 @@ fn make_with_app_classes(dump: &Dump<'_>, classes: &mut ClassList) -> io::Result
     if classes.has_own_loaders() && dump.make(classes, Contents::OwnLoaders)? {
         return Ok(true);
     }
-    if dump.make(classes, Contents::App)? {
+    make_with_or_without_hints(dump, classes, Contents::App)
+}
+
+fn make_with_or_without_hints(dump: &Dump<'_>, classes: &mut ClassList, contents: Contents) -> io::Result<bool> {
+    if dump.make(classes, contents)? {
         return Ok(true);
     }
     // The JVM stops at a hint that it cannot follow, such as one for a class that it does not find.
     let had_hints = classes.drop_hints();
-    Ok(had_hints && dump.make(classes, Contents::App)?)
+    Ok(had_hints && dump.make(classes, contents)?)
 }
 
 fn has_less_memory_than(bytes: u64) -> bool {

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use rpack_contract::cache::{folders, slots};
+use rpack_contract::class_archive::fit::Fit;
 use rpack_contract::digest::{self, Digest};
 use rpack_contract::retry;
 
@@ -32,9 +33,12 @@ pub struct Slot {
 
 impl Slot {
     /// Makes the folder if it is missing.
-    pub fn open(app: &App, archive_options: &[String]) -> io::Result<Self> {
+    pub fn open(app: &App, fit: &Fit) -> io::Result<Self> {
         let mut key = Digest::default();
-        key.add(os::bytes(&app.home)).add(app.launcher_index.to_le_bytes()).add(archive_options.join("\0"));
+        key.add(os::bytes(&app.home))
+            .add(app.launcher_index.to_le_bytes())
+            .add(fit.kind.name())
+            .add(fit.options.join("\0"));
         if app.is_java_command() {
             key.add(app.settings.class_path.join("\0"));
         }

@@ -4,12 +4,18 @@ use std::path::PathBuf;
 
 use rpack_contract::app::settings::Trained;
 use rpack_contract::cache::folders;
+use rpack_contract::class_archive::fit::{Fit, Kind};
 use rpack_contract::digest;
 
 use super::{code_source, inputs};
 use crate::os;
 use crate::plan::App;
 use crate::support::dirs;
+
+/// Whether a launch with these needs may use the archive.
+pub fn suits(trained: &Trained, fit: &Fit) -> bool {
+    trained.options == fit.options && !(trained.has_app_classes && fit.kind == Kind::Jdk)
+}
 
 /// Returns the path by which the JVM is to open the archive, if it fits this copy of the app.
 pub fn archive_if_it_fits(app: &App, trained: &Trained) -> Option<PathBuf> {

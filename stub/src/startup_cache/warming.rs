@@ -3,6 +3,8 @@
 use std::mem;
 use std::path::PathBuf;
 
+use rpack_contract::class_archive::fit::Fit;
+
 use super::builder::Builder;
 use super::recording::Recording;
 use super::slot::Slot;
@@ -29,7 +31,7 @@ impl CacheUse {
     }
 }
 
-pub fn use_slot(plan: &Plan, slot: &Slot, archive_options: &[String]) -> CacheUse {
+pub fn use_slot(plan: &Plan, slot: &Slot, fit: &Fit) -> CacheUse {
     let inputs = &inputs::of(&plan.app, &plan.runtime, &plan.libjvm);
     let state = slot.state();
     let archive = slot.intact_archive(&state, inputs);
@@ -46,7 +48,7 @@ pub fn use_slot(plan: &Plan, slot: &Slot, archive_options: &[String]) -> CacheUs
     let abandoned_before_building = if may_detach { KILLED_BUILDERS } else { 1 };
     if abandoned >= abandoned_before_building {
         trace!("start-up cache: building before the app starts");
-        Builder { app: &plan.app, runtime: &plan.runtime, inputs, archive_options, slot }.build_unless_busy();
+        Builder { app: &plan.app, runtime: &plan.runtime, inputs, fit, slot }.build_unless_busy();
         return CacheUse::without_recording(slot.intact_archive(&slot.state(), inputs));
     }
     if recordings.len() >= MOST_RECORDINGS {
@@ -58,7 +60,7 @@ pub fn use_slot(plan: &Plan, slot: &Slot, archive_options: &[String]) -> CacheUs
     // The claim lasts as long as this process.
     mem::forget(claim);
     // With no builder the recording is abandoned in the end, and a later launch uses it.
-    if may_detach && let Err(error) = background::start(plan, &recording, archive_options) {
+    if may_detach && let Err(error) = background::start(plan, &recording, fit) {
         trace!("start-up cache: no builder: {error}");
     }
     CacheUse { archive, recording: Some(recording) }

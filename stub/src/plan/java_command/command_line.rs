@@ -1,11 +1,15 @@
 //! Reads the command line of `java`, as far as is needed to tell a plain launch from any other.
 
+use std::fs;
+use std::path::Path;
+
 use rpack_contract::options::parser::takes_value;
+use rpack_contract::options::split;
 
 use crate::os::{self, Argument};
 
 /// The launcher is known to treat the options that begin with these as `java` does.
-const PLAIN_STARTS: [&str; 20] = [
+const PLAIN_STARTS: [&str; 25] = [
     "-D",
     "-XX:",
     "-Xm",
@@ -14,9 +18,14 @@ const PLAIN_STARTS: [&str; 20] = [
     "-Xverify:",
     "-Xshare:",
     "-verbose:",
+    "-javaagent:",
+    "-agentlib:",
+    "-agentpath:",
+    "-Xbootclasspath/a:",
     "-ea:",
     "-da:",
     "--class-path=",
+    "--module-path=",
     "--add-exports=",
     "--add-modules=",
     "--add-opens=",
@@ -27,12 +36,14 @@ const PLAIN_STARTS: [&str; 20] = [
     "--illegal-native-access=",
     "--sun-misc-unsafe-memory-access=",
 ];
-const PLAIN_OPTIONS: [&str; 20] = [
+const PLAIN_OPTIONS: [&str; 22] = [
     "-jar",
     "-version",
     "-cp",
     "-classpath",
     "--class-path",
+    "-p",
+    "--module-path",
     "--add-exports",
     "--add-modules",
     "--add-opens",
@@ -53,18 +64,42 @@ const PLAIN_STARTS_ON_MACOS: [&str; 3] = ["-Xdock:name=", "-Xdock:icon=", "-Xsta
 /// These look plain, but `java` itself sets them or acts on them.
 const UNUSUAL_STARTS: [&str; 4] = ["-Djava.class.path", "-Dsun.java.", "-XX:NativeMemoryTracking", "-XX:VMOptionsFile"];
 
+/// The module to run is the next argument.
+pub const MODULE_OPTIONS: [&[u8]; 2] = [b"-m", b"--module"];
+pub const MODULE_PREFIX: &str = "--module=";
+
 /// Where the JVM's options end. That is at the class, jar or module to run, or at an `@argfile`, which may name it.
 pub fn end_of_options(args: &[Argument]) -> usize {
     let mut position = 0;
     while let Some(arg) = args.get(position) {
         let text = arg.text.as_encoded_bytes();
-        let names_module = text == b"-m" || text == b"--module" || text.starts_with(b"--module=");
+        let names_module = MODULE_OPTIONS.contains(&text) || text.starts_with(MODULE_PREFIX.as_bytes());
         if names_module || !text.starts_with(b"-") {
             return position;
         }
         position += if takes_value(text) || text == b"--source" { 2 } else { 1 };
     }
     args.len()
+}
+
+/// Puts the words of each `@argfile` in its place, up to the program's name, as `java` does.
+///
+/// Returns `None` for a file that `java` may read in another way, or could not read again.
+pub fn with_argfiles_expanded(args: &[Argument]) -> Option<Vec<Argument>> {
+    let mut args = args.to_vec();
+    loop {
+        let end = end_of_options(&args);
+        let Some(path) = args.get(end).and_then(|arg| arg.text.to_str()?.strip_prefix('@')) else { return Some(args) };
+        if path.starts_with('@') || !Path::new(path).is_file() {
+            return None;
+        }
+        let text = fs::read(path).ok()?;
+        let words = split::argfile(&text);
+        if !text.is_ascii() || words.iter().any(|word| word.is_empty() || word.starts_with(b"@")) {
+            return None;
+        }
+        args.splice(end..=end, words.iter().map(|word| Argument::literal(os::text_from_bytes(word))));
+    }
 }
 
 /// Whether the launcher does with each of these options exactly what `java` would.
@@ -116,8 +151,7 @@ mod tests {
     fn only_known_options_are_plain() {
         let plain = |line: &str| are_plain(line.split(' ').map(str::as_bytes));
         assert!(plain("-Xmx1g -Da= -cp a:b --add-opens a/b=c -XX:+UseZGC -jar"));
-        for line in ["-cp", "-cp @a", "-cp -ea", "-p a", "-javaagent:a", "-help", "-Djava.class.path=a", "--add-opens="]
-        {
+        for line in ["-cp", "-cp @a", "-cp -ea", "-p", "-splash:a", "-help", "-Djava.class.path=a", "--add-opens="] {
             assert!(!plain(line), "{line}");
         }
     }

@@ -154,11 +154,17 @@ impl ClassList {
     }
 
     /// The list for the JVM that makes an archive.
-    pub fn to_text(&self, with_own_loaders: bool) -> String {
+    pub fn to_text(&self, with_own_loaders: bool, without_hints_for: &BTreeSet<String>) -> String {
         let mut text = String::new();
         for line in &self.lines {
             let name = line.split(' ').next().unwrap_or_default();
-            let is_wanted = if line.contains(SOURCE_LABEL) { with_own_loaders } else { !self.is_excluded(name) };
+            let is_wanted = if line.starts_with(HINT_SIGN) {
+                !without_hints_for.contains(subject_of(line))
+            } else if line.contains(SOURCE_LABEL) {
+                with_own_loaders
+            } else {
+                !self.is_excluded(name)
+            };
             if is_wanted {
                 text.push_str(line);
                 text.push('\n');
@@ -188,8 +194,11 @@ mod tests {
               Lost id: 2 super: 77 source: x\nHal",
         );
         let builtin = "Object id: 0\nA id: 1\n@hint x\nI id: 2\n";
-        assert_eq!(list.to_text(false), builtin);
-        assert_eq!(list.to_text(true), format!("{builtin}B id: 3 super: 0 interfaces: 2 source: /a b.jar\n"));
+        assert_eq!(list.to_text(false, &BTreeSet::new()), builtin);
+        assert_eq!(
+            list.to_text(true, &BTreeSet::new()),
+            format!("{builtin}B id: 3 super: 0 interfaces: 2 source: /a b.jar\n")
+        );
     }
 
     proptest! {

@@ -3,6 +3,7 @@
 //! Classes are not linked ahead of time, and so Java 25's AOT cache is not used either. Both load the
 //! app's classes before `main`, which breaks an app that defines a patched copy of one of them.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -13,7 +14,7 @@ use bstr::BString;
 
 use super::class_list::ClassList;
 use super::fit::{Fit, Kind};
-use super::load_log;
+use super::{load_log, old_classes};
 use crate::app::layout::{java_command, resolve_all};
 use crate::app::settings::Settings;
 use crate::options::paths::{module_options, option_with, path_list};
@@ -70,8 +71,25 @@ impl Dump<'_> {
 
     /// Returns whether an archive was made and then loaded. An error means that lesser contents would fail too.
     pub fn make(&self, classes: &ClassList, contents: Contents) -> io::Result<bool> {
+        let known_old_classes = self.old_classes();
+        if !self.make_once(classes, contents, &known_old_classes)? {
+            return Ok(false);
+        }
+        let old_classes = self.old_classes();
+        if old_classes == known_old_classes {
+            return Ok(true);
+        }
+        self.make_once(classes, contents, &old_classes)
+    }
+
+    /// The classes that the attempts so far have left out for their age.
+    fn old_classes(&self) -> BTreeSet<String> {
+        old_classes::named_in(&fs::read(self.log()).unwrap_or_default())
+    }
+
+    fn make_once(&self, classes: &ClassList, contents: Contents, old_classes: &BTreeSet<String>) -> io::Result<bool> {
         let with_own_loaders = contents == Contents::OwnLoaders;
-        fs::write(self.folder.join(CLASS_LIST_FILE), classes.to_text(with_own_loaders))?;
+        fs::write(self.folder.join(CLASS_LIST_FILE), classes.to_text(with_own_loaders, old_classes))?;
         let list_option = format!("-XX:SharedClassListFile={CLASS_LIST_FILE}");
         let log_option = load_log::option(Path::new(LOAD_LOG_FILE)).to_string();
         let mut options = vec!["-Xshare:dump", &list_option, &log_option];

@@ -7,6 +7,7 @@ pub mod dump;
 pub mod fit;
 mod heap;
 mod load_log;
+mod old_classes;
 pub mod recording;
 
 /// The first Java release for which rpack makes class archives.

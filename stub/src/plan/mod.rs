@@ -8,6 +8,7 @@ mod script;
 mod script_arguments;
 mod script_variables;
 mod sources;
+pub mod tuning;
 mod vm_options;
 mod wildcard;
 

@@ -11,7 +11,7 @@ use super::slot::Slot;
 use super::trained;
 use super::warming::{self, CacheUse};
 use crate::os;
-use crate::plan::Plan;
+use crate::plan::{Plan, tuning};
 use crate::support::trace::trace;
 
 /// Only HotSpot understands the result.
@@ -25,7 +25,8 @@ pub fn vm_options(plan: &Plan) -> Vec<BString> {
         trace!("start-up cache: none with this class path");
         return Vec::new();
     }
-    let Some(fit) = Fit::of(&plan.effective_options(), java, wanted_kind(plan)) else {
+    let given = plan.effective_options();
+    let Some(fit) = Fit::of(&given, java, wanted_kind(plan)) else {
         trace!("start-up cache: none with this Java and these options");
         return Vec::new();
     };
@@ -36,6 +37,7 @@ pub fn vm_options(plan: &Plan) -> Vec<BString> {
     }
 
     let mut options: Vec<BString> = fit::launch_options(java).iter().map(|&option| option.into()).collect();
+    options.extend(tuning::with_cache(&given).iter().map(|&option| option.into()));
     if let Some(archive) = archive {
         options.push(option_with("-XX:SharedArchiveFile=", os::bytes(archive)));
     }

@@ -1,0 +1,35 @@
+//! Chooses the compilers and the collector for a fast start, where the user has not.
+//!
+//! Only HotSpot understands these options. They would win over `JAVA_TOOL_OPTIONS`, and the VM refuses a second
+//! collector, so each is left out as soon as the user has any option on the same subject.
+
+use rpack_contract::options::search::has_any;
+
+/// These are five times HotSpot's own. Code that is hot for long still reaches C2, a few milliseconds later,
+/// but a short run no longer shares its cores with compilations that it will not live to use.
+const LATER_C2: [&str; 4] = [
+    "-XX:Tier4InvocationThreshold=25000",
+    "-XX:Tier4MinInvocationThreshold=3000",
+    "-XX:Tier4CompileThreshold=75000",
+    "-XX:Tier4BackEdgeThreshold=200000",
+];
+
+/// The VM reads further options from these files, which may say anything.
+const OPTIONS_FILES: [&str; 2] = ["-XX:Flags=", "-XX:VMOptionsFile="];
+const COMPILER_OPTIONS: [&str; 2] = ["-Xint", "-Xcomp"];
+/// A flag is about the compilers if its name holds one of these.
+const COMPILER_WORDS: [&str; 5] = ["Tier", "CompileThreshold", "CompilationMode", "JVMCI", "ServerClassMachine"];
+
+/// The options that go with the start-up cache. `given` are all the others that the VM will get.
+pub fn with_cache(given: &[String]) -> &'static [&'static str] {
+    if leaves_compilers_open(given) { &LATER_C2 } else { &[] }
+}
+
+fn leaves_compilers_open(given: &[String]) -> bool {
+    !has_any(given, &OPTIONS_FILES) && !has_any(given, &COMPILER_OPTIONS) && !has_flag_about(given, &COMPILER_WORDS)
+}
+
+fn has_flag_about(options: &[String], words: &[&str]) -> bool {
+    let mut names = options.iter().filter_map(|option| option.strip_prefix("-XX:")?.split('=').next());
+    names.any(|name| words.iter().any(|word| name.contains(word)))
+}

@@ -41,6 +41,8 @@ pub struct Settings {
     pub single_instance: bool,
     /// The app builds a class archive in the user's cache folder.
     pub self_warming: bool,
+    /// The app gives up peak speed and late class patching, to start sooner.
+    pub optimizes_startup: bool,
     /// The class loader reaches some jar by a URL that is not simply its path, as a `Class-Path` with escapes is.
     pub has_unusual_urls: bool,
     pub trained: Option<Trained>,
@@ -88,6 +90,8 @@ pub struct Trained {
     pub digest: String,
     /// The archive holds more than the JDK's classes. It then names the jars by [`crate::os::alias_for_app_home`].
     pub has_app_classes: bool,
+    /// Its classes may have been linked ahead of time.
+    pub may_be_linked: bool,
     /// The options that it was made with, of those that an archive depends on.
     pub options: Vec<String>,
 }
@@ -119,6 +123,7 @@ impl Settings {
             .put("ignore-user-options", self.ignore_user_options)
             .put("single-instance", self.single_instance)
             .put("self-warming", self.self_warming)
+            .put("optimize-startup", self.optimizes_startup)
             .put("unusual-urls", self.has_unusual_urls);
         if let Some(trained) = &self.trained {
             trained.write(&mut record);
@@ -153,6 +158,7 @@ impl Settings {
             ignore_user_options: record.required("ignore-user-options")?,
             single_instance: record.required("single-instance")?,
             self_warming: record.required("self-warming")?,
+            optimizes_startup: record.optional("optimize-startup").unwrap_or(false),
             has_unusual_urls: record.optional("unusual-urls").unwrap_or(false),
             trained: Trained::read(&record)?,
         })
@@ -230,6 +236,7 @@ impl Trained {
             .put("trained-archive", &self.archive)
             .put("trained-digest", &self.digest)
             .put("trained-app-classes", self.has_app_classes)
+            .put("trained-linked", self.may_be_linked)
             .put_all("trained-option", &self.options);
     }
 
@@ -239,6 +246,7 @@ impl Trained {
             archive,
             digest: record.required("trained-digest")?,
             has_app_classes: record.required("trained-app-classes")?,
+            may_be_linked: record.optional("trained-linked").unwrap_or(false),
             options: record.all("trained-option"),
         }))
     }

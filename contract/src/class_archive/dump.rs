@@ -1,7 +1,7 @@
 //! Makes a static class archive from a class list, with the runtime's own `java`.
 //!
-//! Classes are not linked ahead of time, and so Java 25's AOT cache is not used either. Both load the
-//! app's classes before `main`, which breaks an app that defines a patched copy of one of them.
+//! Classes are linked ahead of time only for [`Kind::Linked`]. The JVM then loads the app's classes before
+//! `main`, which breaks an app that defines a patched copy of one of them.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -14,7 +14,7 @@ use bstr::BString;
 
 use super::class_list::ClassList;
 use super::fit::{Fit, Kind};
-use super::{load_log, old_classes};
+use super::{heap, load_log, old_classes};
 use crate::app::layout::{java_command, resolve_all};
 use crate::app::settings::Settings;
 use crate::options::paths::{module_options, option_with, path_list};
@@ -30,6 +30,10 @@ const OPTIONS_FILE: &str = "options";
 /// These keep the JVM that makes an archive small, with few threads, and leave no file of its own behind.
 const MODEST_JVM: [&str; 5] =
     ["-Xmx512m", "-Xmn16m", "-XX:ActiveProcessorCount=1", "-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash"];
+const LINK_CLASSES: &str = "-XX:+AOTClassLinking";
+/// Java 25 leaves old classes out of a linked archive. Loading one from its jar costs about as much as linking
+/// saves on this many lines of a class list.
+const LINES_PER_OLD_CLASS: usize = 40;
 
 /// None of these may reach the JVM that makes an archive, beside those that the JVM reads by itself.
 const LAUNCHER_VARIABLES: [&str; 4] =
@@ -71,15 +75,21 @@ impl Dump<'_> {
 
     /// Returns whether an archive was made and then loaded. An error means that lesser contents would fail too.
     pub fn make(&self, classes: &ClassList, contents: Contents) -> io::Result<bool> {
+        if self.fit.kind == Kind::Linked
+            && self.make_once(classes, contents, &BTreeSet::new(), &[LINK_CLASSES])?
+            && self.old_classes().len() * LINES_PER_OLD_CLASS <= classes.line_count()
+        {
+            return Ok(true);
+        }
         let known_old_classes = self.old_classes();
-        if !self.make_once(classes, contents, &known_old_classes)? {
+        if !self.make_once(classes, contents, &known_old_classes, &[])? {
             return Ok(false);
         }
         let old_classes = self.old_classes();
         if old_classes == known_old_classes {
             return Ok(true);
         }
-        self.make_once(classes, contents, &old_classes)
+        self.make_once(classes, contents, &old_classes, &[])
     }
 
     /// The classes that the attempts so far have left out for their age.
@@ -87,14 +97,21 @@ impl Dump<'_> {
         old_classes::named_in(&fs::read(self.log()).unwrap_or_default())
     }
 
-    fn make_once(&self, classes: &ClassList, contents: Contents, old_classes: &BTreeSet<String>) -> io::Result<bool> {
+    fn make_once(
+        &self,
+        classes: &ClassList,
+        contents: Contents,
+        old_classes: &BTreeSet<String>,
+        more_options: &[&str],
+    ) -> io::Result<bool> {
         let with_own_loaders = contents == Contents::OwnLoaders;
         fs::write(self.folder.join(CLASS_LIST_FILE), classes.to_text(with_own_loaders, old_classes))?;
         let list_option = format!("-XX:SharedClassListFile={CLASS_LIST_FILE}");
         let log_option = load_log::option(Path::new(LOAD_LOG_FILE)).to_string();
         let mut options = vec!["-Xshare:dump", &list_option, &log_option];
+        options.extend(more_options);
         // Only G1 archives heap objects in every version, and the other collectors can load them.
-        if !self.fit.options.iter().any(|option| option.starts_with("-XX:+Use") && option.ends_with("GC")) {
+        if !self.needs_own_collector() {
             options.push("-XX:+UseG1GC");
         }
         let app_paths = if contents == Contents::Jdk { Vec::new() } else { self.app_path_options() };
@@ -119,7 +136,18 @@ impl Dump<'_> {
 
     /// Whether the JVM accepts the archive for the app at [`Dump::app_home`].
     pub fn loads(&self) -> io::Result<bool> {
-        self.run_java(&self.app_path_options(), &["-Xshare:on", "-XX:-VerifySharedSpaces", "-version"])
+        let least_heap = format!("-Xms{}", heap::LEAST_FOR_LINKED);
+        let mut options = vec!["-Xshare:on", "-XX:-VerifySharedSpaces"];
+        // The serial collector has the least room for an archive's objects.
+        if self.fit.kind == Kind::Linked && !self.needs_own_collector() {
+            options.extend(["-XX:+UseSerialGC", &least_heap]);
+        }
+        options.push("-version");
+        self.run_java(&self.app_path_options(), &options)
+    }
+
+    fn needs_own_collector(&self) -> bool {
+        self.fit.options.iter().any(|option| option.starts_with("-XX:+Use") && option.ends_with("GC"))
     }
 
     /// The options that give the JVM the app's module path and class path.

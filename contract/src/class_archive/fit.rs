@@ -3,9 +3,9 @@
 use std::str::FromStr;
 
 use super::{FIRST_JAVA, heap};
+use crate::app::settings::Settings;
 use crate::options::paths::MAIN_MODULE_OPTION;
 use crate::options::search::{begins_with_any, has_any};
-use crate::os;
 
 /// With any of these the user runs an archive of their own, or changes how classes are loaded.
 const RULE_OUT: &[&str] = &[
@@ -41,6 +41,17 @@ const NOT_RULED_OUT: &[&str] = &["-Xshare:auto", MAIN_MODULE_OPTION];
 const JDK_ONLY: &[&str] = &["-javaagent:", "-agent", "-Xrun", "-Xbootclasspath", MAIN_MODULE_OPTION];
 /// From this release on, a JDK has an archive of its own.
 const FIRST_JAVA_WITH_DEFAULT_ARCHIVE: u32 = 12;
+/// These change the modules behind the scenes, and the JVM then refuses the whole of an archive with linked classes.
+const NOT_LINKED: &[&str] = &[
+    "-Dcom.sun.management",
+    "-XX:StartFlightRecording",
+    "-XX:FlightRecorderOptions",
+    "-XX:+EnableJVMCI",
+    "-XX:+UseJVMCI",
+    "-Djava.security.manager",
+    "--illegal-",
+];
+const FIRST_JAVA_THAT_LINKS: u32 = 25;
 
 /// An archive is used only with the values that it was made with. No other option may reach the
 /// JVM that makes one: it could overwrite the user's logs or take the app's whole heap.
@@ -79,6 +90,8 @@ pub enum Kind {
     Jdk,
     /// It holds the app's classes too, and the JVM loads each when it is first used.
     App,
+    /// The JVM may load and link all its classes before `main`.
+    Linked,
 }
 
 /// The class archive that a launch can use.
@@ -96,7 +109,11 @@ impl Fit {
         if java < FIRST_JAVA || options.iter().any(rules_out) {
             return None;
         }
-        let kind = if has_any(options, JDK_ONLY) { Kind::Jdk } else { wanted };
+        let kind = match wanted {
+            _ if has_any(options, JDK_ONLY) => Kind::Jdk,
+            Kind::Linked if !allows_linking(options, java) => Kind::App,
+            _ => wanted,
+        };
         let mut matching: Vec<String> = options.iter().filter(|option| must_match(option)).cloned().collect();
         if kind == Kind::Jdk {
             if java < FIRST_JAVA_WITH_DEFAULT_ARCHIVE {
@@ -104,7 +121,7 @@ impl Fit {
             }
             matching.retain(|option| !begins_with_any(option, MODULE_OPTIONS));
         }
-        if heap::needs_wide_pointers(options, java, || total_memory(options)) {
+        if heap::needs_wide_pointers(options, java, || heap::total_memory(options)) {
             matching.push("-XX:-UseCompressedOops".into());
         }
         Some(Self { kind, options: matching })
@@ -112,12 +129,18 @@ impl Fit {
 }
 
 impl Kind {
-    const ALL: [Self; 2] = [Self::Jdk, Self::App];
+    const ALL: [Self; 3] = [Self::Jdk, Self::App, Self::Linked];
+
+    /// The most that an app with these settings may have. An agent must see the app's classes being loaded.
+    pub fn wanted_by(settings: &Settings) -> Self {
+        if settings.optimizes_startup && !settings.manifest.agent { Self::Linked } else { Self::App }
+    }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Jdk => "jdk",
             Self::App => "app",
+            Self::Linked => "linked",
         }
     }
 }
@@ -141,18 +164,13 @@ pub fn launch_options(java: u32) -> &'static [&'static str] {
     }
 }
 
+fn allows_linking(options: &[String], java: u32) -> bool {
+    java >= FIRST_JAVA_THAT_LINKS && !has_any(options, NOT_LINKED) && heap::has_room_for_linked(options)
+}
+
 fn must_match(option: &str) -> bool {
     let flag = option.strip_prefix("-XX:+").or_else(|| option.strip_prefix("-XX:-"));
     begins_with_any(option, MUST_MATCH) || flag.is_some_and(|flag| MUST_MATCH_FLAGS.contains(&flag))
-}
-
-/// The memory by which a JVM with these options sizes its heap.
-fn total_memory(options: &[String]) -> u64 {
-    let physical = os::physical_memory();
-    if options.iter().any(|option| option == "-XX:-UseContainerSupport") {
-        return physical;
-    }
-    os::memory_limit().map_or(physical, |limit| limit.min(physical))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@
 pub mod class_list;
 pub mod dump;
 pub mod fit;
-mod heap;
+pub mod heap;
 mod load_log;
 mod old_classes;
 pub mod recording;

@@ -55,6 +55,7 @@ pub fn for_launcher(
         ignore_user_options: launch.ignore_user_options,
         single_instance: launcher.single_instance,
         self_warming: launch.startup_cache,
+        optimizes_startup: launch.optimizes_startup,
         has_unusual_urls: has_unusual_urls(app),
         trained: None,
     }

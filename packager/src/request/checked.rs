@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::options::{Options, StartupCache, is_on};
+use super::options::{Optimize, Options, StartupCache, is_on};
 use super::paths::{self, Include};
 use super::steps::*;
 use super::values::{self, Association};
@@ -109,6 +109,7 @@ fn launch(options: &Options) -> Result<LaunchRequest> {
         allow_jvm_args: is_on(options.allow_jvm_args),
         ignore_user_options: is_on(options.ignore_user_options),
         startup_cache: options.startup_cache != Some(StartupCache::Off),
+        optimizes_startup: options.optimize == Some(Optimize::Startup),
     })
 }
 

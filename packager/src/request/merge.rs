@@ -72,8 +72,8 @@ merge_rules! {
     replaced_by_a_target: [
         allow_jvm_args, base_image, compress, copyright, description, format, gui, icon, ignore_user_options, jar,
         jdk, jdk_mirror, keep_nested_jars, launcher, license, locales, main_class, main_method, module, msi_version,
-        offline, sbom, script, sign_command, sign_jar_natives, single_instance, startup_cache, strip_natives, train,
-        train_timeout, vendor, working_dir
+        offline, optimize, sbom, script, sign_command, sign_jar_natives, single_instance, startup_cache, strip_natives,
+        train, train_timeout, vendor, working_dir
     ],
     extended_by_a_target: [
         add_launcher, add_modules, arg, ca_cert, class_path, config, env, exclude_modules, file_association, include,

@@ -131,6 +131,9 @@ pub struct Options {
     /// Choose whether the app keeps an archive of its classes, to start faster [default: auto]
     #[arg(long, value_name = "MODE", help_heading = LAUNCH)]
     pub startup_cache: Option<StartupCache>,
+    /// For short-lived tools: trade peak speed and late class patching for the fastest start
+    #[arg(long, value_name = "GOAL", help_heading = LAUNCH)]
+    pub optimize: Option<Optimize>,
     /// Run the app once with these arguments now, and ship its start-up cache
     #[arg(long, value_name = "ARGS", allow_hyphen_values = true, help_heading = LAUNCH)]
     pub train: Option<String>,
@@ -239,6 +242,13 @@ pub enum StartupCache {
     #[serde(alias = "on")]
     Auto,
     Off,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Optimize {
+    Default,
+    Startup,
 }
 
 #[derive(Deserialize, Default, Debug, Clone)]

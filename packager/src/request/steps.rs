@@ -49,6 +49,8 @@ pub struct LaunchRequest {
     pub allow_jvm_args: bool,
     pub ignore_user_options: bool,
     pub startup_cache: bool,
+    /// The app gives up peak speed and late class patching, to start sooner.
+    pub optimizes_startup: bool,
 }
 
 impl LaunchRequest {

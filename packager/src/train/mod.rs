@@ -65,7 +65,7 @@ struct Training<'a> {
 impl<'a> Training<'a> {
     fn new(layout: &'a Layout<'a>, vm_options: &[String], scratch: PathBuf) -> Result<Self> {
         let settings = &layout.main_launcher().settings;
-        match Fit::of(vm_options, settings.java, Kind::App) {
+        match Fit::of(vm_options, settings.java, Kind::wanted_by(settings)) {
             Some(fit) if fit.kind != Kind::Jdk => Ok(Self { layout, settings, fit, scratch }),
             _ => fail!("--train cannot make an archive for this app";
                        "it needs Java {FIRST_JAVA} or later, \
@@ -143,6 +143,7 @@ impl<'a> Training<'a> {
                     archive: TRAINED_ARCHIVE.to_owned(),
                     digest: digest::of_files(self.jars(APP).into_iter().chain([dump.archive()])),
                     has_app_classes: contents == Contents::App,
+                    may_be_linked: self.fit.kind == Kind::Linked,
                     options: self.fit.options.clone(),
                 };
                 return Ok((archive, trained));

@@ -21,8 +21,8 @@ const USUAL_STACK: usize = 1 << 20;
 pub struct MainThread<'a> {
     pub plan: &'a Plan,
     pub libjvm: &'a Libjvm,
-    /// The start-up cache's options come before the others, and the app is not shown them.
-    pub cache_options: Vec<BString>,
+    /// The launcher's options for a fast start come before the others, and the app is not shown them.
+    pub hidden_options: Vec<BString>,
     pub options: Vec<BString>,
     /// These changes give the app the caller's environment again, once the VM is created.
     pub env_to_restore: EnvChanges,
@@ -48,8 +48,8 @@ impl MainThread<'_> {
     }
 
     fn run_on_this_thread(self) -> i32 {
-        let Self { plan, libjvm, cache_options, options, env_to_restore, inbox, report } = self;
-        let Some(created) = libjvm.create_vm(&cache_options, &options) else {
+        let Self { plan, libjvm, hidden_options, options, env_to_restore, inbox, report } = self;
+        let Some(created) = libjvm.create_vm(&hidden_options, &options) else {
             return report.fail(&vm_not_created(plan));
         };
         os::change_env(env_to_restore);

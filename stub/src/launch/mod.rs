@@ -11,6 +11,7 @@ mod twin;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use bstr::BString;
 use rpack_contract::app::layout::JAVA_COMMAND_INDEX;
 use rpack_contract::app::settings::Entry;
 
@@ -18,7 +19,7 @@ use crate::extras::report::Report;
 use crate::extras::single_instance::{self, Inbox, Role};
 use crate::extras::{single_file, splash};
 use crate::jvm::Libjvm;
-use crate::plan::{App, Plan, ScriptPlan, java_command};
+use crate::plan::{App, Plan, ScriptPlan, java_command, tuning};
 use crate::support::failure::Failure;
 use crate::support::handoff::{self, Handoff};
 use crate::support::trace::trace;
@@ -63,7 +64,10 @@ fn find_and_run_app(handoff: Handoff, is_windowed: bool) -> Result<i32, Failure>
 /// A runtime that was copied out of its app has no settings, and is then a plain Java.
 fn run_as_java(executable: &Path, handoff: &Handoff, is_windowed: bool) -> Result<i32, Failure> {
     let args = java_command::with_added_options(os::arguments(), &handoff::script_options());
-    let app = find_app(executable, JAVA_COMMAND_INDEX, handoff).ok();
+    let mut app = find_app(executable, JAVA_COMMAND_INDEX, handoff).ok();
+    if let Some(app) = &mut app {
+        app.settings.optimizes_startup = handoff::script_optimizes_startup();
+    }
     let Some(plan) = app.and_then(|app| java_command::plan_if_plain(app, &args)) else {
         return original_java::run(executable, &args, is_windowed);
     };
@@ -126,12 +130,9 @@ fn run_java(plan: &Plan, inbox: Option<Inbox>, report: &Report) -> Result<i32, F
     }
     let libjvm = load_libjvm(plan)?;
 
-    let mut cache_options = Vec::new();
-    if libjvm.is_hotspot() {
-        cache_options = os::surviving_file_size_limit(|| startup_cache::vm_options(plan));
-    }
+    let hidden_options = if libjvm.is_hotspot() { hotspot_options(plan) } else { Vec::new() };
     let options = plan::vm_options(plan);
-    for option in cache_options.iter().chain(&options) {
+    for option in hidden_options.iter().chain(&options) {
         trace!("option {option}");
     }
     trace!("chose the options");
@@ -140,7 +141,21 @@ fn run_java(plan: &Plan, inbox: Option<Inbox>, report: &Report) -> Result<i32, F
     if !os::IS_MACOS {
         splash::show(plan, None);
     }
-    Ok(MainThread { plan, libjvm: &libjvm, cache_options, options, env_to_restore, inbox, report }.run())
+    Ok(MainThread { plan, libjvm: &libjvm, hidden_options, options, env_to_restore, inbox, report }.run())
+}
+
+/// The options that the launcher adds for a fast start.
+fn hotspot_options(plan: &Plan) -> Vec<BString> {
+    let mut given = plan.effective_options();
+    let mut options = Vec::new();
+    if plan.app.settings.optimizes_startup {
+        for option in tuning::for_fastest_start(&given) {
+            options.push(option.as_str().into());
+            given.push(option);
+        }
+    }
+    options.extend(os::surviving_file_size_limit(|| startup_cache::vm_options(plan, &given)));
+    options
 }
 
 fn load_libjvm(plan: &Plan) -> Result<Libjvm, Failure> {

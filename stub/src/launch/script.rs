@@ -36,7 +36,7 @@ const LARGEST_SCRIPT: u64 = 256 << 10;
 /// Returns the script's exit status, unless this process becomes the script.
 pub fn run(app: &App, plan: &ScriptPlan) -> Result<i32, Failure> {
     os::change_env(leading_to_runtime(app, plan));
-    os::change_env(handoff::to_java_command(&plan.jvm_options));
+    os::change_env(handoff::to_java_command(&plan.jvm_options, app.settings.optimizes_startup));
     trace!("running {}", plan.script.display());
     os::run_script(&plan.script, &plan.args).map_err(|error| Failure::cannot_run(&plan.script, error))
 }

@@ -14,8 +14,8 @@ use crate::os;
 use crate::plan::{Plan, tuning};
 use crate::support::trace::trace;
 
-/// Only HotSpot understands the result.
-pub fn vm_options(plan: &Plan) -> Vec<BString> {
+/// `given` are the launch's other options. Only HotSpot understands the result.
+pub fn vm_options(plan: &Plan, given: &[String]) -> Vec<BString> {
     let java = plan.app.settings.java;
     let is_switched_off = env::var_os(variables::STARTUP_CACHE).is_some_and(|value| value.eq_ignore_ascii_case("off"));
     if is_switched_off || plan.options.alternate_vm.is_some() {
@@ -25,8 +25,7 @@ pub fn vm_options(plan: &Plan) -> Vec<BString> {
         trace!("start-up cache: none with this class path");
         return Vec::new();
     }
-    let given = plan.effective_options();
-    let Some(fit) = Fit::of(&given, java, wanted_kind(plan)) else {
+    let Some(fit) = Fit::of(given, java, wanted_kind(plan)) else {
         trace!("start-up cache: none with this Java and these options");
         return Vec::new();
     };
@@ -37,7 +36,7 @@ pub fn vm_options(plan: &Plan) -> Vec<BString> {
     }
 
     let mut options: Vec<BString> = fit::launch_options(java).iter().map(|&option| option.into()).collect();
-    options.extend(tuning::with_cache(&given).iter().map(|&option| option.into()));
+    options.extend(tuning::with_cache(given).iter().map(|&option| option.into()));
     if let Some(archive) = archive {
         options.push(option_with("-XX:SharedArchiveFile=", os::bytes(archive)));
     }
@@ -50,7 +49,7 @@ pub fn vm_options(plan: &Plan) -> Vec<BString> {
 fn wanted_kind(plan: &Plan) -> Kind {
     // The launcher would not notice a change to the modules that a command line names.
     let names_modules = plan.app.is_java_command() && plan.options.last("--module-path=").is_some();
-    if names_modules { Kind::Jdk } else { Kind::App }
+    if names_modules { Kind::Jdk } else { Kind::wanted_by(&plan.app.settings) }
 }
 
 /// A shipped archive with the app's classes is best, then the app's own, then a shipped one of the JDK's classes.

@@ -14,7 +14,12 @@ use crate::support::dirs;
 
 /// Whether a launch with these needs may use the archive.
 pub fn suits(trained: &Trained, fit: &Fit) -> bool {
-    trained.options == fit.options && !(trained.has_app_classes && fit.kind == Kind::Jdk)
+    let is_allowed = match fit.kind {
+        Kind::Jdk => !trained.has_app_classes && !trained.may_be_linked,
+        Kind::App => !trained.may_be_linked,
+        Kind::Linked => true,
+    };
+    is_allowed && trained.options == fit.options
 }
 
 /// Returns the path by which the JVM is to open the archive, if it fits this copy of the app.

@@ -18,6 +18,7 @@ const STARTED_FILE: &str = "_RPACK_STARTED_FILE";
 const FOR_TWIN: &str = "_RPACK_TWIN";
 const RESTARTED: &str = "_RPACK_RESTARTED";
 const SCRIPT_OPTIONS: &str = "_RPACK_SCRIPT_OPTIONS";
+const SCRIPT_OPTIMIZES: &str = "_RPACK_SCRIPT_OPTIMIZES";
 /// This is ASCII's unit separator, which neither a shell nor cmd.exe changes.
 const OPTION_SEPARATOR: &str = "\x1f";
 
@@ -70,9 +71,16 @@ pub fn to_restarted_launcher(started_file: &Path) -> EnvChanges {
 }
 
 /// The options pass through the script to each `java` that it runs.
-pub fn to_java_command(options: &[BString]) -> EnvChanges {
+pub fn to_java_command(options: &[BString], optimizes_startup: bool) -> EnvChanges {
     let text = os::text_from_bytes(&bstr::join(OPTION_SEPARATOR, options));
-    vec![(SCRIPT_OPTIONS.to_owned(), if options.is_empty() { None } else { Some(text) })]
+    vec![
+        (SCRIPT_OPTIONS.to_owned(), if options.is_empty() { None } else { Some(text) }),
+        (SCRIPT_OPTIMIZES.to_owned(), if optimizes_startup { Some("true".into()) } else { None }),
+    ]
+}
+
+pub fn script_optimizes_startup() -> bool {
+    env::var_os(SCRIPT_OPTIMIZES).is_some()
 }
 
 /// What [`to_java_command`] was given. It stays in the environment, since a UTF-8 twin needs it too.
@@ -84,6 +92,7 @@ pub fn script_options() -> Vec<BString> {
 /// The options are for the JVMs that the script starts, and not for those that they start in turn.
 pub fn forget_script_options() {
     take_variable(SCRIPT_OPTIONS);
+    take_variable(SCRIPT_OPTIMIZES);
 }
 
 /// Reads what this process was told, and removes it from the environment.

@@ -54,7 +54,10 @@ pub fn plan_if_plain(mut app: App, args: &[Argument]) -> Option<Plan> {
     if name.starts_with(['@', '-']) || program.is_pattern {
         return None;
     }
-    app.settings.entry = if runs_jar { jar_entry(Path::new(name))? } else { class_entry(name)? };
+    app.settings.entry = if runs_jar { Entry::Jar } else { class_entry(name)? };
+    if runs_jar {
+        app.settings.manifest.agent = plain_manifest(Path::new(name))?.get("Launcher-Agent-Class").is_some();
+    }
     let mut plan = Plan::from_words(app, words, app_args.to_vec()).ok()?;
     if runs_jar {
         plan.class_path = vec![PathBuf::from(name)];
@@ -125,10 +128,10 @@ fn plan_for_version(mut app: App, words: Vec<Word>) -> Option<Plan> {
     Some(plan)
 }
 
-fn jar_entry(jar: &Path) -> Option<Entry> {
+fn plain_manifest(jar: &Path) -> Option<Manifest> {
     let manifest = Manifest::of_jar(jar)?;
     let is_plain = manifest.get("Main-Class").is_some() && manifest.get("SplashScreen-Image").is_none();
-    if is_plain { Some(Entry::Jar) } else { None }
+    if is_plain { Some(manifest) } else { None }
 }
 
 /// `java` compiles a source file, and decodes other letters by the locale.

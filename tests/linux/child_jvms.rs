@@ -5,7 +5,33 @@ use std::path::Path;
 
 use super::scripts::distribution;
 use crate::support::startup_cache::{LOG_CLASSES, shared_classes, wait_for_builders};
-use crate::support::{HELLO, Jar, Packed, Runnable, Sandbox, args, date_of, set_date};
+use crate::support::{HELLO, Jar, Jdk, Packed, Runnable, Sandbox, args, date_of, set_date};
+
+/// Writes the module `shown` into the folder `modules`. It prints how it was started.
+fn write_module(sandbox: &Sandbox) {
+    let main = r#"package shown; public class Main { public static void main(String[] args) {
+        System.out.println(java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());
+        System.out.println(System.getProperty("java.class.path") + " " + System.getProperty("sun.java.command"));
+        } }"#;
+    let sources = [("module-info.java", "module shown { requires java.management; }"), ("shown/Main.java", main)];
+    let classes = sandbox.compile(Jdk::newest(), &["--release", "11"], &sources);
+    Jar::default().folder(&classes).save(sandbox.path("modules/shown.jar"));
+}
+
+#[test]
+fn a_module_in_an_argfile_gets_an_archive_of_the_jdks_classes() {
+    let sandbox = Sandbox::new();
+    let packed = sandbox.pack(args![distribution(&sandbox), "--jdk", Jdk::newest().dir]);
+    write_module(&sandbox);
+    sandbox.write("options", format!("{LOG_CLASSES} -p modules -m shown/shown.Main"));
+    let expected = sandbox.run(packed.runtime().join("bin/java-original"), ["@options"]);
+    for _ in ["recording", "warm"] {
+        sandbox.command_with_cache(packed.java_command()).arg("@options").run().prints_only(&expected);
+        wait_for_builders(&sandbox);
+    }
+    let shared = shared_classes(&sandbox.path("loaded.log"));
+    assert!(shared.contains("java.lang.management.ManagementFactory") && !shared.contains("shown.Main"));
+}
 
 #[test]
 fn it_does_what_the_jdks_java_does() {
@@ -13,7 +39,11 @@ fn it_does_what_the_jdks_java_does() {
     let packed = sandbox.pack([distribution(&sandbox)]);
     sandbox.probe();
     sandbox.write("options", "-cp probe.jar Probe args");
+    sandbox.write("start", "-Da='b c' # Only the options are here.\n-cp");
+    sandbox.write("nested", "@options");
+    Jar::default().attribute("Premain-Class", "Probe").save(sandbox.path("agent.jar"));
     sandbox.write("broken.jar", "no zip");
+    write_module(&sandbox);
     let lines = [
         "-version",
         "-XX:+Unknown -version",
@@ -23,6 +53,14 @@ fn it_does_what_the_jdks_java_does() {
         "Absent",
         "-jar broken.jar",
         "@options @more",
+        "@start probe.jar Probe options",
+        "@nested",
+        "@absent",
+        "-javaagent:agent.jar Probe options",
+        "-p modules -m shown/shown.Main a @b",
+        "--module-path=modules --module=shown/shown.Main",
+        "-m absent",
+        "-m",
         "--add-opens",
         "--list-modules",
     ];

@@ -1,6 +1,7 @@
 //! The start-up cache is used, and never changes what the app does.
 
 mod app;
+mod optimized;
 mod surroundings;
 
 use std::fs;
@@ -10,8 +11,8 @@ use std::process::Command;
 
 use self::app::CachingApp;
 use crate::support::background::Background;
-use crate::support::startup_cache::LOG_CLASSES;
-use crate::support::{HELLO, Jar, Jdk, Run, Runnable, contains, set_mode, wait_until};
+use crate::support::startup_cache::{LOG_CLASSES, shared_classes, wait_for_builders};
+use crate::support::{HELLO, Jar, Jdk, Run, Runnable, Sandbox, args, contains, set_mode, wait_until};
 
 /// Changes a file and keeps its date. `how` also gets the file's size.
 fn damage(path: &Path, how: impl Fn(&fs::File, u64)) {
@@ -57,11 +58,44 @@ fn an_app_warms_itself_and_heals_its_archive() {
         for options in ["-XX:+UseSerialGC -Xmx32m", "-XX:+UseParallelGC", "-Xshare:off", "-Xshare:auto"] {
             app.launch(options);
         }
-        let agent = Jar::default().attribute("Premain-Class", "Probe").save(app.sandbox.path("agent.jar"));
-        let with_agent = CachingApp::pack(jdk, &[]);
-        with_agent.launch(&format!("-javaagent:{}", agent.display()));
-        assert!(with_agent.builders().is_empty());
     }
+}
+
+#[test]
+fn with_an_agent_only_the_jdks_classes_are_archived_and_it_sees_none_of_that() {
+    let source = "public class Agent { public static void premain(String options) {
+        for (String option : java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments())
+            if (option.startsWith(\"-XX:\") || option.contains(\"cds\")) System.out.println(option);
+        } }";
+    for jdk in Jdk::oldest_and_newest_since(17) {
+        let app = CachingApp::pack(jdk, &[]);
+        let classes = app.sandbox.compile(Jdk::newest(), &["--release", "11"], &[("Agent.java", source)]);
+        Jar::default().attribute("Premain-Class", "Agent").folder(&classes).save(app.sandbox.path("agent.jar"));
+        for _ in ["recording", "warm"] {
+            app.launch("-javaagent:agent.jar");
+            app.wait_for_builders();
+        }
+        assert!(app.shares("java.lang.management.ManagementFactory", "-javaagent:agent.jar", &["args"]));
+        assert!(!app.last_launch_shared("Probe"));
+    }
+}
+
+#[test]
+fn a_class_for_java_5_is_archived() {
+    const MAJOR_VERSION: usize = 7;
+    const JAVA_5: u8 = 49;
+    let sandbox = Sandbox::new();
+    let source = "public class Old { public static void main(String[] args) { System.out.println(1); } }";
+    let classes = sandbox.compile(Jdk::newest(), &["--release", "11"], &[("Old.java", source)]);
+    let mut class = fs::read(classes.join("Old.class")).unwrap();
+    class[MAJOR_VERSION] = JAVA_5;
+    Jar::default().attribute("Main-Class", "Old").entry("Old.class", class).save(sandbox.path("old.jar"));
+    let launcher = sandbox.pack(args!["old.jar", "--jdk", Jdk::newest().dir]).launcher;
+    for _ in ["recording", "warm"] {
+        sandbox.command_with_cache(&launcher).env("OLD_OPTS", LOG_CLASSES).run().prints_only("1\n");
+        wait_for_builders(&sandbox);
+    }
+    assert!(shared_classes(&sandbox.path("loaded.log")).contains("Old"));
 }
 
 #[test]
@@ -89,8 +123,9 @@ fn a_child_jvm_of_any_version_takes_the_apps_input_arguments() {
 
 #[test]
 fn a_changed_jar_never_runs_stale_code() {
-    for jdk in Jdk::since(11) {
-        let app = CachingApp::pack(jdk, &[]);
+    let optimized = (Jdk::newest(), &["--optimize", "startup"][..]);
+    for (jdk, options) in Jdk::since(11).map(|jdk| (jdk, &[][..])).chain([optimized]) {
+        let app = CachingApp::pack(jdk, options);
         let write_jar = |text: &[u8]| {
             let mut class = Jar::class_bytes("Probe");
             let place = memchr::memmem::find(&class, b"leaving").unwrap();

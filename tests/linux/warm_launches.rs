@@ -246,9 +246,11 @@ fn real_libraries_that_patch_classes_work_on_every_launch() {
         let shared = assert_every_launch_is_as_java(&sandbox, &packed, &mut java, quiet);
         assert!(shared.contains("javassist.ClassPool"));
 
-        // With an agent there is no cache, so one launch shows it all.
-        let mut ours = sandbox.command_with_cache(&packed.launcher);
-        ours.env("JAVA_TOOL_OPTIONS", &with_agent);
-        assert_eq!(ours.run().ok(), "patched real mocked\n");
+        for _ in ["recording", "warm"] {
+            let mut ours = sandbox.command_with_cache(&packed.launcher);
+            ours.env("JAVA_TOOL_OPTIONS", &with_agent);
+            assert_eq!(ours.run().ok(), "patched real mocked\n");
+            wait_for_builders(&sandbox);
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Decides from a launch's JVM options which class archive fits it.
 
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::{FIRST_JAVA, heap};
@@ -51,7 +52,8 @@ const NOT_LINKED: &[&str] = &[
     "-Djava.security.manager",
     "--illegal-",
 ];
-const FIRST_JAVA_THAT_LINKS: u32 = 25;
+/// Later releases link only the classes of an AOT cache, which the app itself must write as it ends.
+const JAVAS_THAT_LINK: RangeInclusive<u32> = 25..=27;
 
 /// An archive is used only with the values that it was made with. No other option may reach the
 /// JVM that makes one: it could overwrite the user's logs or take the app's whole heap.
@@ -165,7 +167,7 @@ pub fn launch_options(java: u32) -> &'static [&'static str] {
 }
 
 fn allows_linking(options: &[String], java: u32) -> bool {
-    java >= FIRST_JAVA_THAT_LINKS && !has_any(options, NOT_LINKED) && heap::has_room_for_linked(options)
+    JAVAS_THAT_LINK.contains(&java) && !has_any(options, NOT_LINKED) && heap::has_room_for_linked(options)
 }
 
 fn must_match(option: &str) -> bool {

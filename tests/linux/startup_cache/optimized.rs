@@ -11,7 +11,8 @@ const ONLY_C1: &str = "-XX:TieredStopAtLevel=1";
 const SERIAL: &str = "-XX:+UseSerialGC";
 /// Of the probe's commands that these tests use, only `options` loads this.
 const LOADED_FOR_OPTIONS: &str = "java.lang.management.ManagementFactory";
-const FIRST_JAVA_THAT_LINKS: u32 = 25;
+/// With a trimmed runtime, even one from jlink, Java 26 cannot load a linked archive, and so gets a plain one.
+const JAVAS_THAT_LINK: [u32; 2] = [25, 27];
 
 /// The flags of a launch that has these options in the variable. It is no launch that the cache would learn from.
 fn flags_with(app: &CachingApp, variable: &str, options: &str) -> String {
@@ -34,7 +35,8 @@ fn it_is_unseen_on_every_java_and_links_classes_where_that_is_safe() {
         assert!(flags.contains(ONLY_C1) && flags.contains(SERIAL), "{flags}");
         let flags = flags_with(&app, "JAVA_TOOL_OPTIONS", "-XX:+UseParallelGC -XX:TieredStopAtLevel=3");
         assert!(flags.contains("TieredStopAtLevel=3") && !flags.contains(SERIAL), "{flags}");
-        if jdk.feature < FIRST_JAVA_THAT_LINKS {
+        if !JAVAS_THAT_LINK.contains(&jdk.feature) {
+            assert!(jdk.feature == 8 || app.shares("Probe", "", &["args"]));
             continue;
         }
 
@@ -77,11 +79,12 @@ fn by_default_c2_starts_later_unless_the_user_says_when() {
 
 #[test]
 fn a_trained_archive_is_linked_and_serves_any_copy() {
-    for jdk in Jdk::since(FIRST_JAVA_THAT_LINKS) {
+    for jdk in Jdk::since(21) {
         let mut app = CachingApp::pack(jdk, &["--optimize", "startup", "--train", "options"]);
         app.sandbox.run_shell("cp -r dist/probe copy && rm -r dist");
         app.launcher = app.sandbox.path("copy/probe");
-        assert!(app.shares(LOADED_FOR_OPTIONS, "", &["args"]) && app.last_launch_shared("Probe"));
+        assert!(app.shares("Probe", "", &["args"]));
+        assert_eq!(app.last_launch_shared(LOADED_FOR_OPTIONS), JAVAS_THAT_LINK.contains(&jdk.feature));
         let location = format!("file:{}\n", app.sandbox.path("copy/lib/probe.jar").display());
         app.command().arg("location").run().prints_only(&location);
         app.launch("-Xms1m");

@@ -25,6 +25,22 @@ JOB_FILES = {
     "in.flex": "%%\n%standalone\n%%\n[a-z]+ { }\n",
 }
 
+# These keep an app of the same name computing for seconds, so that its peak speed counts.
+LONG_JOBS = {
+    "rhino": (
+        "-e",
+        "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2) }"
+        " var last = {}; for (var i = 0; i < 6e6; i++) last['key' + i % 5000] = i; print(fib(38))",
+    ),
+    "h2": (
+        "-url",
+        "jdbc:h2:mem:",
+        "-sql",
+        "create table t(id int primary key, text varchar) as select x, 'v' || mod(x * 7919, 100003)"
+        " from system_range(1, 1000000); select count(distinct text) from t",
+    ),
+}
+
 
 @dataclass(frozen=True)
 class App:

@@ -33,11 +33,9 @@ SECTIONS = {
         "Packing", ["App", "rpack / jpackage", "As fast", "Peak memory", "Runtime", "Size ratio"], packing.packing
     ),
     "repacking": Section("Repacking after the jar changed", ["App", "rpack", "jpackage", "As fast"], packing.repacking),
-    "start_up": Section(
-        "Start-up",
-        ["App", "jpackage", "`java -jar`", "rpack, warm", "As fast", "Warm / best archive", "First / jpackage"],
-        starting.start_up,
-    ),
+    "start_up": Section("Start-up", starting.COLUMNS, starting.start_up),
+    "first_response": Section("To a first window or reply", starting.COLUMNS, starting.first_response),
+    "long_jobs": Section("Long jobs", starting.LONG_JOB_COLUMNS, starting.long_jobs),
     "spring_boot": Section("Spring Boot, to the first reply", spring_boot.COLUMNS, spring_boot.first_reply),
     "launcher": Section("The launcher", ["What", "Time"], starting.launcher),
     "targets": Section("Targets (WireMock)", ["Target", "Time"], packing.targets),

@@ -3,95 +3,119 @@
 import re
 import shutil
 import statistics
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from apps import App
-from measure import Contender, Rows, Word, duel, milliseconds, race, remove, run, wait_for_builders
+from apps import LONG_JOBS, App
+from graphical import seconds_to_first_window, virtual_display
+from measure import Contender, Rows, Word, milliseconds, race, remove, run, run_once, wait_for_builders
+from servers import LOOPBACK, PORT, seconds_to_first_reply
 from workbench import Workbench
 
+COLUMNS = [
+    "App",
+    "jpackage",
+    "`java -jar`",
+    "rpack, warm",
+    "As fast",
+    "`--optimize startup`",
+    "As fast",
+    "First / jpackage",
+]
+LONG_JOB_COLUMNS = ["Job", "`java -jar`", "rpack, warm", "Time ratio", "`--optimize startup`", "Time ratio"]
 NO_CACHE = {"RPACK_STARTUP_CACHE": "off"}
 # A job counts as short if `java -jar` does it in less than this.
 SHORT_JOB_SECONDS = 0.5
 
-
-@dataclass
-class StartTimes:
-    """All but the ratio are in seconds."""
-
-    jpackage: float
-    java: float
-    warm: float
-    best_class_archive: float
-    first_launch_ratio: float
+Clock = Callable[[Contender], float]
+"""It starts an app, and returns the seconds until the app has done what counts."""
+Times = dict[str, float]
 
 
-def with_class_archives(jdk: Path, class_path: str, start: list[Word]) -> dict[str, Contender]:
-    """Makes the class archives that an expert would try for the full JDK, and returns a launch with each."""
-    java = jdk / "bin/java"
-    run([java, "-Xshare:off", "-XX:DumpLoadedClassList=list", *start])
-    dump = ["-Xshare:dump", "-XX:SharedClassListFile=list", "-cp", class_path]
-    run([java, *dump, "-XX:SharedArchiveFile=static.jsa"])
-    options = ["-XX:SharedArchiveFile=static.jsa"]
-    if "AOTCacheOutput" in run([java, "-XX:+PrintFlagsFinal", "--version"]):
-        run([java, *dump, "-XX:+AOTClassLinking", "-XX:SharedArchiveFile=linked.jsa"])
-        run([java, "-XX:AOTCacheOutput=app.aot", *start])
-        options += ["-XX:SharedArchiveFile=linked.jsa", "-XX:AOTCache=app.aot"]
-    return {option: Contender([java, option, *start]) for option in options}
+def seconds_to_exit(contender: Contender) -> float:
+    return run_once(contender).seconds
 
 
-def measure_start(bench: Workbench, app: App, job: tuple[str, ...]) -> StartTimes:
+def medians(contenders: dict[str, Contender], clock: Clock, rounds: int) -> Times:
+    laps = [{name: clock(contender) for name, contender in contenders.items()} for _ in range(rounds)]
+    return {name: statistics.median(lap[name] for lap in laps) for name in contenders}
+
+
+def warmed_beside_java(bench: Workbench, app: App, job: Sequence[str], clock: Clock) -> dict[str, Contender]:
+    """Packs the app with and without `--optimize startup`, and launches each once."""
+    contenders = {}
+    for name, options in {"warm": [], "optimized": ["--optimize", "startup"]}.items():
+        remove(name)
+        run(bench.rpack(app, name, *options))
+        contenders[name] = Contender([Path(name, app.name, app.name).resolve(), *job])
+        clock(contenders[name])
+    class_path = ":".join(str(Path("warm", app.name, "lib", jar.name)) for jar in (app.jar, *app.class_path))
+    start = ["-cp", class_path, app.main_class] if app.main_class else ["-jar", class_path]
+    contenders["java"] = Contender([bench.jdk / "bin/java", *start, *job])
+    return contenders
+
+
+def measure_start(bench: Workbench, app: App, job: Sequence[str], clock: Clock) -> Times:
     remove("theirs")
     run(bench.jpackage(app, "theirs"))
     theirs = Contender([Path("theirs", app.name, "bin", app.name), *job])
-
-    run(bench.rpack(app, "start"))
-    app_home = Path("start", app.name).resolve()
-    ours = Contender([app_home / app.name, *job])
-    run(ours.command)
-    wait_for_builders()
-
-    class_path = ":".join(str(app_home / "lib" / jar.name) for jar in (app.jar, *app.class_path))
-    start: list[Word] = ["-cp", class_path, app.main_class, *job] if app.main_class else ["-jar", class_path, *job]
-    java = Contender([bench.jdk / "bin/java", *start])
-    class_archives = with_class_archives(bench.jdk, class_path, start)
-    results = race({"warm": ours, "theirs": theirs, "java": java, **class_archives}, 3 * bench.rounds)
+    contenders = {"theirs": theirs, **warmed_beside_java(bench, app, job, clock)}
+    # Short times scatter more, and cost less to repeat.
+    is_quick = clock(theirs) < 2 * SHORT_JOB_SECONDS
+    times = medians(contenders, clock, 3 * bench.rounds if is_quick else bench.rounds)
 
     empty_cache = Path("empty-cache").resolve()
-    first_launch = Contender(ours.command, {"XDG_CACHE_HOME": str(empty_cache)}, before=lambda: remove(empty_cache))
-    our_first, their_first = duel(first_launch, theirs, bench.rounds)
-    remove("start")
-    return StartTimes(
-        jpackage=results["theirs"].seconds,
-        java=results["java"].seconds,
-        warm=results["warm"].seconds,
-        best_class_archive=min(results[name].seconds for name in class_archives),
-        first_launch_ratio=our_first.seconds / their_first.seconds,
-    )
+    env = {"XDG_CACHE_HOME": str(empty_cache)}
+    first_launch = Contender(contenders["warm"].command, env, before=lambda: remove(empty_cache))
+    return times | medians({"first": first_launch, "theirs beside first": theirs}, clock, bench.rounds)
+
+
+def start_row(name: str, times: Times) -> list[str]:
+    row = [name, milliseconds(times["theirs"]), milliseconds(times["java"])]
+    for ours in ("warm", "optimized"):
+        row += [milliseconds(times[ours]), f"{times['theirs'] / times[ours]:.2f}x"]
+    return [*row, f"{times['first'] / times['theirs beside first']:.2f}"]
+
+
+def mean_speedup(jobs: list[Times], ours: str) -> str:
+    return f"{statistics.geometric_mean(times['theirs'] / times[ours] for times in jobs):.2f}x"
 
 
 def start_up(bench: Workbench) -> Rows:
-    ratios_by_length: dict[str, list[float]] = {"short": [], "long": []}
+    jobs_by_length: dict[str, list[Times]] = {"short": [], "long": []}
     for app in bench.apps.values():
         if app.job is None:
             continue
-        times = measure_start(bench, app, app.job)
-        ratio = times.jpackage / times.warm
+        times = measure_start(bench, app, app.job, seconds_to_exit)
         if app is not bench.hello:
-            ratios_by_length["short" if times.java < SHORT_JOB_SECONDS else "long"].append(ratio)
-        yield [
-            app.name,
-            milliseconds(times.jpackage),
-            milliseconds(times.java),
-            milliseconds(times.warm),
-            f"{ratio:.2f}x",
-            f"{times.warm / times.best_class_archive:.2f}",
-            f"{times.first_launch_ratio:.2f}",
-        ]
-    for length, ratios in ratios_by_length.items():
-        if ratios:
-            mean = f"{statistics.geometric_mean(ratios):.2f}x"
-            yield [f"geometric mean of {len(ratios)} {length} jobs", "", "", "", mean, "", ""]
+            jobs_by_length["short" if times["java"] < SHORT_JOB_SECONDS else "long"].append(times)
+        yield start_row(app.name, times)
+    for length, jobs in jobs_by_length.items():
+        if jobs:
+            title = f"geometric mean of {len(jobs)} {length} jobs"
+            yield [title, "", "", "", mean_speedup(jobs, "warm"), "", mean_speedup(jobs, "optimized"), ""]
+
+
+def first_response(bench: Workbench) -> Rows:
+    with virtual_display():
+        times = measure_start(bench, bench.apps["swingset"], [], lambda app: seconds_to_first_window(app, "SwingSet"))
+    yield start_row("swingset, first window", times)
+
+    job = ["--bind-address", LOOPBACK, "--port", PORT]
+    times = measure_start(
+        bench, bench.apps["wiremock"], job, lambda app: seconds_to_first_reply(app, "/__admin/health")
+    )
+    yield start_row("wiremock, first reply", times)
+
+
+def long_jobs(bench: Workbench) -> Rows:
+    for name, job in LONG_JOBS.items():
+        contenders = warmed_beside_java(bench, bench.apps[name], job, seconds_to_exit)
+        times = medians(contenders, seconds_to_exit, bench.rounds)
+        row = [name, milliseconds(times["java"])]
+        for ours in ("warm", "optimized"):
+            row += [milliseconds(times[ours]), f"{times[ours] / times['java']:.2f}"]
+        yield row
 
 
 def own_time(launcher: Word, env: dict[str, str], launches: int) -> str:

@@ -5,15 +5,19 @@
 mod code;
 mod constant_pool;
 mod format;
+
 pub mod module_info;
 mod reader;
+mod shrink;
 pub mod tag;
 mod writer;
 
 pub use code::Code;
 pub use format::{ABSTRACT, FINAL, PRIVATE, PROTECTED, PUBLIC, STATIC, SYNTHETIC};
+
 pub use module_info::ModuleInfo;
 pub use reader::{Attribute, Body, ClassFile, Member, MemberRef};
+pub use shrink::shrink;
 pub use writer::ClassWriter;
 
 pub use crate::byte_reader::Reader;

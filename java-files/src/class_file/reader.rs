@@ -91,8 +91,17 @@ impl<'a> ClassFile<'a> {
         self.constant_offsets.iter().filter(|&&offset| offset != EMPTY_SLOT).map(|&offset| offset as usize)
     }
 
+    pub(super) fn slot_count(&self) -> usize {
+        self.constant_offsets.len()
+    }
+
+    /// Returns where the constant pool ends.
+    pub(super) fn body_offset(&self) -> usize {
+        self.body_offset
+    }
+
     #[inline]
-    fn indexes(&self) -> impl Iterator<Item = u16> {
+    pub(super) fn indexes(&self) -> impl Iterator<Item = u16> {
         (1..self.constant_offsets.len()).filter_map(|index| u16::try_from(index).ok())
     }
 

@@ -13,7 +13,3 @@ pub mod manifest;
 pub mod properties;
 #[cfg(test)]
 mod test_support;
-
-/// A digest of this crate's source code. A caller that keeps what this crate wrote can tell by it whether
-/// the same input would still give the same bytes.
-pub const SOURCE_DIGEST: &str = env!("JAVA_FILES_SOURCE_DIGEST");

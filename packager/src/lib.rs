@@ -23,6 +23,7 @@ mod names;
 mod native;
 mod output;
 mod pack;
+mod parallel;
 pub mod request;
 mod sha256;
 mod sign;

@@ -10,7 +10,7 @@ const CRATES: [&str; 6] = ["contract", "java-files", "msi-actions", "packager", 
 
 /// Each of the packager's modules may import only those before it.
 const PACKAGER_ORDER: &str = "
-    error ui host target template sha256 tree names versions wildcards archive cache jar http
+    error ui host parallel target template sha256 tree names versions wildcards archive cache jar http
     jdk request app modules native analysis link layout sign train formats output job pack cli";
 
 const LAUNCHER_ORDER: &str = "os support plan jvm startup_cache extras launch";

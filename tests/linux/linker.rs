@@ -24,7 +24,7 @@ fn java_25_and_the_early_access_release_link_as_with_jlink() {
 
 #[test]
 #[ignore = "needs the released rpack: run scripts/test"]
-fn a_jimage_is_reused_only_if_the_same_linker_made_it() {
+fn a_repack_replaces_the_first_releases_jimage_and_keeps_its_own() {
     let sandbox = Sandbox::new();
     let options = args![sandbox.hello(), "--jdk", Jdk::linux(17).dir, "--ignore-user-options"];
     let jimage = sandbox.path("dist/hello/jre/lib/modules");
@@ -34,12 +34,9 @@ fn a_jimage_is_reused_only_if_the_same_linker_made_it() {
         std::fs::hard_link(&jimage, sandbox.path(link)).unwrap();
         jimage.metadata().unwrap().ino()
     };
-    // The inventory's first lines say what the jimage was made from, and by which linker.
-    let inventory_head = || sandbox.read("dist/hello/lib/rpack/files.txt").lines().take(2).collect::<String>();
-    pack_and_keep(sandbox.released_rpack(), "released");
-    let released_head = inventory_head();
+    let released = pack_and_keep(sandbox.released_rpack(), "released");
     let first = pack_and_keep(sandbox.rpack(), "first");
-    assert_ne!(inventory_head(), released_head);
+    assert_ne!(first, released);
     assert_eq!(pack_and_keep(sandbox.rpack(), "second"), first);
     sandbox.assert_says_hello("dist/hello/hello");
 }

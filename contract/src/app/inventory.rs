@@ -15,14 +15,12 @@ pub struct Inventory {
     pub digests: BTreeMap<String, Option<String>>,
     /// The folders that may be empty.
     pub folders: BTreeSet<String>,
-    /// A digest of all that the runtime's jimage was made from. The next pack reuses a jimage with the same key.
-    pub jimage_key: String,
 }
 
 impl Inventory {
     pub fn to_text(&self) -> String {
         let mut record = Record::default();
-        record.put("image", &self.jimage_key).put_all("folder", &self.folders);
+        record.put_all("folder", &self.folders);
         for (path, digest) in &self.digests {
             let digest = digest.as_deref().unwrap_or(UNKNOWN_DIGEST);
             record.put("file", format_args!("{digest} {path}"));
@@ -33,14 +31,14 @@ impl Inventory {
     /// Returns `None` if the text is not an inventory.
     pub fn parse(text: &str) -> Option<Self> {
         let record = Record::parse(text).ok()?;
-        let mut inventory = Self { jimage_key: record.optional("image")?, ..Self::default() };
+        let mut inventory = Self::default();
         inventory.folders.extend(record.all("folder"));
         for line in record.all("file") {
             let (digest, path) = line.split_once(' ')?;
             let digest = if digest == UNKNOWN_DIGEST { None } else { Some(digest.to_owned()) };
             inventory.digests.insert(path.to_owned(), digest);
         }
-        Some(inventory)
+        if inventory.digests.is_empty() { None } else { Some(inventory) }
     }
 }
 
@@ -50,7 +48,7 @@ mod tests {
 
     #[test]
     fn an_inventory_is_written_as_it_was_read() {
-        let text = "image=key\nfolder=logs\nfile=- app\nfile=12ab lib/a b.jar\n";
+        let text = "folder=logs\nfile=- app\nfile=12ab lib/a b.jar\n";
         let inventory = Inventory::parse(text).unwrap();
         assert_eq!(inventory.digests["app"], None);
         assert_eq!(inventory.digests["lib/a b.jar"].as_deref(), Some("12ab"));
@@ -58,8 +56,13 @@ mod tests {
     }
 
     #[test]
+    fn the_first_releases_key_for_its_jimage_is_passed_over() {
+        assert_eq!(Inventory::parse("image=key\nfile=- app\n").unwrap().to_text(), "file=- app\n");
+    }
+
+    #[test]
     fn other_text_is_no_inventory() {
-        for text in ["", "a.txt\nb.txt\n", "image=key\nfile=no-path\n"] {
+        for text in ["", "a.txt\nb.txt\n", "key=value\n", "file=no-path\n"] {
             assert_eq!(Inventory::parse(text), None, "{text}");
         }
     }

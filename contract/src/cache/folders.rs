@@ -11,6 +11,8 @@ use crate::os;
 pub const JDKS: &str = "jdks-v1";
 /// The layers of base images that rpack has downloaded.
 pub const IMAGES: &str = "images-v1";
+/// The runtimes that rpack has linked and compressed.
+pub const RUNTIMES: &str = "runtimes-v1";
 /// The class archives that apps build for themselves.
 pub const STARTUP: &str = "startup-v1";
 /// The notes that an app's shipped class archive was checked.

@@ -1,7 +1,7 @@
 //! The format of the app inside a single-file executable.
 //!
 //! It begins where the launcher's stamp says, with the length of an index. The index follows, and then
-//! each file as Zstandard frames.
+//! each file as Zstandard frames. Those of a runtime's classes hold [`super::class_streams`].
 
 use std::io::{self, Read};
 

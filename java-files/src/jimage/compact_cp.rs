@@ -21,18 +21,19 @@ const TOP_MASK: u8 = (1 << TOP_BITS) - 1;
 const LONG_NUMBER_LENGTH: usize = 4;
 
 const TWO_BYTE_LIMIT: u32 = 1 << (TOP_BITS + u8::BITS);
-/// [`write_reference`] takes offsets below this, which fit into three bytes.
-pub const OFFSET_LIMIT: usize = 1 << (TOP_BITS + 2 * u8::BITS);
+const THREE_BYTE_LIMIT: u32 = 1 << (TOP_BITS + 2 * u8::BITS);
 
 /// Appends the constant that stands for the text at `offset` in the string table.
 #[inline]
 pub fn write_reference(offset: u32, output: &mut Vec<u8>) {
     let marker = |length: u8| SHORT_NUMBER | length << TOP_BITS;
-    let [_, high, middle, low] = offset.to_be_bytes();
+    let [highest, high, middle, low] = offset.to_be_bytes();
     if offset < TWO_BYTE_LIMIT {
         output.extend([SHARED_TEXT, marker(2) | middle, low]);
-    } else {
+    } else if offset < THREE_BYTE_LIMIT {
         output.extend([SHARED_TEXT, marker(3) | high, middle, low]);
+    } else {
+        output.extend([SHARED_TEXT, highest, high, middle, low]);
     }
 }
 
@@ -118,7 +119,9 @@ mod tests {
 
     #[test]
     fn a_reference_is_as_short_as_its_offset_allows() {
-        for (offset, length) in [(0, 3), (TWO_BYTE_LIMIT - 1, 3), (TWO_BYTE_LIMIT, 4), (OFFSET_LIMIT as u32 - 1, 4)] {
+        let lengths =
+            [(0, 3), (TWO_BYTE_LIMIT - 1, 3), (TWO_BYTE_LIMIT, 4), (THREE_BYTE_LIMIT - 1, 4), (THREE_BYTE_LIMIT, 5)];
+        for (offset, length) in lengths {
             let mut reference = Vec::new();
             write_reference(offset, &mut reference);
             assert_eq!(reference.len(), length);

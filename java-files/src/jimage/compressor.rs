@@ -1,4 +1,4 @@
-//! Compresses resources for a jimage. A class gets `compact-cp` inside `zip`, and anything else `zip` alone.
+//! Compresses resources for a jimage. A class gets `compact-cp`, and then any resource may get `zip`.
 
 use libdeflater::CompressionLvl;
 
@@ -9,15 +9,15 @@ use super::strings::{COMPACT_CP_OFFSET, ZIP_OFFSET};
 /// One thread's means of compressing. The jimage's index must be built with the same shared texts.
 pub struct Compressor<'a> {
     shared_texts: &'a SharedTexts,
-    deflater: libdeflater::Compressor,
+    deflater: Option<libdeflater::Compressor>,
     /// The buffer for the `compact-cp` layer of one class after another.
     compact_layer: Vec<u8>,
 }
 
 impl<'a> Compressor<'a> {
-    /// `level` goes from 1, which is fastest, to 12, which gives the smallest result.
-    pub fn new(shared_texts: &'a SharedTexts, level: i32) -> Self {
-        let deflater = libdeflater::Compressor::new(CompressionLvl::new(level).unwrap_or_default());
+    /// `level` goes from 1, which is fastest, to 12, which gives the smallest result. With none, nothing is deflated.
+    pub fn new(shared_texts: &'a SharedTexts, level: Option<i32>) -> Self {
+        let deflater = level.map(|level| libdeflater::Compressor::new(CompressionLvl::new(level).unwrap_or_default()));
         Self { shared_texts, deflater, compact_layer: Vec::new() }
     }
 
@@ -42,9 +42,13 @@ impl<'a> Compressor<'a> {
     fn compress(&mut self, resource: &[u8], room: &mut [u8]) -> Option<usize> {
         let is_compacted = self.fill_compact_layer(resource);
         let input = if is_compacted { &self.compact_layer } else { resource };
+        let Some(deflater) = &mut self.deflater else {
+            room.get_mut(..input.len())?.copy_from_slice(input);
+            return is_compacted.then_some(input.len());
+        };
 
         let (header, payload) = room.split_at_mut(HEADER_SIZE);
-        let payload_size = self.deflater.zlib_compress(input, payload).ok()?;
+        let payload_size = deflater.zlib_compress(input, payload).ok()?;
         let payload = &payload[..payload_size];
         let layer = Layer { method: ZIP_OFFSET, unpacked_size: input.len(), is_innermost: !is_compacted, payload };
         header.copy_from_slice(&layer.header());

@@ -1,23 +1,36 @@
 //! Chooses the texts that `compact-cp` moves out of classes and into the string table.
 //!
-//! Classes are deflated one by one, so without this each of them would spell out `java/lang/Object` anew.
+//! Deflate sees only one class, or the last 32 KB, so without this `java/lang/Object` is spelled out again and again.
 
-use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::compact_cp;
 use super::strings::SHARED_TEXTS_OFFSET;
 use crate::class_file::{ClassFile, tag};
 
-/// A reference takes up to four bytes, so shorter texts gain nothing.
-const MIN_LENGTH: usize = 5;
-const MIN_COUNT: u32 = 2;
+/// A reference takes about as much room as a shorter text.
+const MIN_LENGTH: usize = 3;
+/// About this many texts fit into the part of the table that the shortest references reach.
+const COMMONEST_COUNT: usize = 450;
 /// The decompressors of some JDKs do not know these tags.
 const UNSUPPORTED_TAGS: [u8; 3] = [tag::DYNAMIC, tag::MODULE, tag::PACKAGE];
 
-/// How many classes have each text.
+/// Finds the texts that more than one class has.
 #[derive(Default)]
 pub struct TextCounts {
-    counts: FxHashMap<Box<[u8]>, u32>,
+    /// Most texts occur once, so only their hashes are kept.
+    seen: FxHashSet<u64>,
+    repeated: FxHashMap<Box<[u8]>, Repeated>,
+}
+
+#[derive(Clone, Copy)]
+struct Repeated {
+    count: u32,
+    /// So many other texts had been repeated before this one was.
+    rank: u32,
 }
 
 impl TextCounts {
@@ -25,47 +38,39 @@ impl TextCounts {
     pub fn add(&mut self, resource: &[u8]) {
         let Some(class) = ClassFile::parse(resource) else { return };
         for text in class.texts().filter(|text| text.len() >= MIN_LENGTH) {
-            if let Some(count) = self.counts.get_mut(text) {
-                *count += 1;
-            } else {
-                self.counts.insert(text.into(), 1);
+            if let Some(repeated) = self.repeated.get_mut(text) {
+                repeated.count += 1;
+            } else if !self.seen.insert(xxh3_64(text)) && !text.contains(&0) {
+                let rank = self.repeated.len() as u32;
+                self.repeated.insert(text.into(), Repeated { count: 2, rank });
             }
         }
     }
 
-    pub fn merged(mut self, other: Self) -> Self {
-        // It is faster to add the smaller map to the larger.
-        if self.counts.len() < other.counts.len() {
-            return other.merged(self);
-        }
-        for (text, count) in other.counts {
-            *self.counts.entry(text).or_default() += count;
-        }
-        self
+    /// Keeps a text in each class that has it.
+    pub fn leave_out(&mut self, text: &[u8]) {
+        self.repeated.remove(text);
     }
 
-    /// Shares the texts that were counted often enough. The most common ones get the shortest references.
+    /// The commonest texts get the shortest references. The others keep the order in which the classes have
+    /// them, since both the table and the references to it then compress best.
     pub fn into_shared_texts(self) -> SharedTexts {
-        let mut common: Vec<_> =
-            self.counts.into_iter().filter(|(text, count)| *count >= MIN_COUNT && is_plain_ascii(text)).collect();
-        common.sort_unstable_by(|(a, a_count), (b, b_count)| b_count.cmp(a_count).then_with(|| a.cmp(b)));
+        let mut texts: Vec<_> = self.repeated.into_iter().collect();
+        texts.sort_unstable_by_key(|(_, repeated)| (Reverse(repeated.count), repeated.rank));
+        if let Some(others) = texts.get_mut(COMMONEST_COUNT..) {
+            others.sort_unstable_by_key(|(_, repeated)| repeated.rank);
+        }
 
         let mut shared = SharedTexts::default();
-        for (text, _) in common {
+        shared.offsets.reserve(texts.len());
+        for (text, _) in texts {
             let offset = SHARED_TEXTS_OFFSET + shared.strings.len();
-            if offset >= compact_cp::OFFSET_LIMIT {
-                break;
-            }
             shared.strings.extend(&text);
             shared.strings.push(0);
             shared.offsets.insert(text, offset as u32);
         }
         shared
     }
-}
-
-fn is_plain_ascii(text: &[u8]) -> bool {
-    text.iter().all(|&byte| byte != 0 && byte.is_ascii())
 }
 
 /// The default shares no text.
@@ -78,7 +83,8 @@ pub struct SharedTexts {
 }
 
 impl SharedTexts {
-    pub(super) fn strings(&self) -> &[u8] {
+    /// Returns this part of the string table.
+    pub fn strings(&self) -> &[u8] {
         &self.strings
     }
 

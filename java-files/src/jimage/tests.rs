@@ -25,10 +25,10 @@ fn jimage_of(paths: &[String]) -> Vec<u8> {
     assemble(&resources, paths.concat().into_bytes(), &SharedTexts::default())
 }
 
-#[test]
-fn compressed_resources_read_back() {
-    // These texts reach far enough into the string table to need references of both lengths.
-    let texts: Vec<String> = (0..1000).map(|number| format!("a text that is shared {number}")).collect();
+/// Writes a jimage with a class, a long text and a short one, and checks that they read back.
+fn compressed_jimage(level: Option<i32>) -> Jimage<Vec<u8>> {
+    // These texts reach far enough into the string table to need references of all lengths.
+    let texts: Vec<String> = (0..2000).map(|number| format!("{number:é>600}")).collect();
     let class = class_with(&texts);
     let mut counts = TextCounts::default();
     counts.add(&class);
@@ -36,7 +36,7 @@ fn compressed_resources_read_back() {
     let shared_texts = counts.into_shared_texts();
 
     let contents = [("Class.class", &class[..]), ("long.txt", &[b'a'; 500]), ("short.txt", b"abc")];
-    let mut compressor = Compressor::new(&shared_texts, 1);
+    let mut compressor = Compressor::new(&shared_texts, level);
     let mut data = Vec::new();
     let mut resources = Vec::new();
     for (path, content) in contents {
@@ -45,10 +45,23 @@ fn compressed_resources_read_back() {
     }
     let jimage = Jimage::parse(assemble(&resources, data, &shared_texts)).unwrap();
 
-    let [class_entry, long, short] = &jimage.entries().unwrap()[..] else { panic!("there are three resources") };
-    for (entry, (_, content)) in [class_entry, long, short].into_iter().zip(contents) {
+    for (entry, (_, content)) in jimage.entries().unwrap().iter().zip(contents) {
         assert_eq!(jimage.read(&entry.location).unwrap(), content);
     }
+    jimage
+}
+
+#[test]
+fn without_a_level_only_classes_are_compressed() {
+    let jimage = compressed_jimage(None);
+    let compressed: Vec<bool> = jimage.entries().unwrap().iter().map(|entry| entry.location.is_compressed).collect();
+    assert_eq!(compressed, [true, false, false]);
+}
+
+#[test]
+fn deflated_resources_read_back() {
+    let jimage = compressed_jimage(Some(1));
+    let [class_entry, long, short] = &jimage.entries().unwrap()[..] else { panic!("there are three resources") };
     assert!(class_entry.location.is_compressed && jimage.zlib_stream(&class_entry.location).is_none());
     assert!(!short.location.is_compressed);
     let mut copy = Vec::new();

@@ -1,6 +1,7 @@
 //! Makes the app's runtime from a JDK's files, with no jlink and no JVM. That is what lets any host
 //! pack for any target, and most of why packing is fast.
 
+pub mod compiler_symbols;
 mod files;
 pub mod jimage;
 mod known_files;

@@ -143,14 +143,6 @@ impl EarlierApp {
         Ok(())
     }
 
-    /// Returns the jimage at `path`, if it is intact and was made from the inputs that `jimage_key` stands for.
-    pub fn reusable_jimage(&self, path: &str, jimage_key: &str) -> Option<Content> {
-        if self.inventory.jimage_key != jimage_key {
-            return None;
-        }
-        self.intact.get(path).cloned()
-    }
-
     /// Writes the new app into the empty folder `staged`. Returns the user's files that have no place in it.
     pub fn stage(&self, layout: &Layout<'_>, staged: &Path) -> Result<Vec<PathBuf>> {
         layout.tree.save_reusing(staged, |path, file, destination| {

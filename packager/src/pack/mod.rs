@@ -14,6 +14,7 @@ use rayon::prelude::*;
 pub use report::Report;
 use target::TargetPacker;
 
+use crate::cache;
 use crate::error::Hint;
 use crate::job::Job;
 use crate::output::OutputFolder;
@@ -28,7 +29,9 @@ pub fn pack(job: &Job) -> Result<Report> {
         packers.push(TargetPacker::new(request, analysis, &output, job.run.checksums)?);
     }
 
-    let staged = match packers.par_iter().map(TargetPacker::stage).collect::<Result<Vec<_>>>() {
+    let staged = packers.par_iter().map(TargetPacker::stage).collect::<Result<Vec<_>>>();
+    cache::runtimes::trim();
+    let staged = match staged {
         Ok(for_each_target) => for_each_target.into_iter().flatten().collect(),
         Err(error) if is_disk_full(&error) => {
             return Err(error).hint("free some space, or choose another folder with -o; what was there is unchanged");

@@ -1,72 +1,59 @@
-//! Links one target's runtime, with a jimage for each way in which its formats want that stored.
+//! Links one target's runtime, for each purpose that its formats have.
+
+use std::path::Path;
 
 use anyhow::Result;
 
 use crate::analysis::Analysis;
-use crate::formats::Format;
+use crate::formats::{Format, Product};
 use crate::jdk::jimage::JIMAGE_PATH;
 use crate::job;
-use crate::link::jimage::{Compression, JimagePlan};
-use crate::link::{self, Runtime};
+use crate::link::jimage::{JimagePlan, Purpose};
+use crate::link::{self, Runtime, compiler_symbols};
 use crate::request::Request;
-use crate::tree::Content;
 use crate::ui;
 
-/// The part of linking that all formats share.
-pub struct LinkedRuntime<'a> {
-    without_jimage: Runtime,
-    /// Java 8 has no jimage.
-    jimage: Option<JimagePlan<'a>>,
-}
-
-impl<'a> LinkedRuntime<'a> {
-    pub fn new(request: &Request, analysis: &'a Analysis) -> Result<Self> {
-        let Analysis { jdk, modules, .. } = analysis;
-        let languages = &request.runtime.languages;
-        let link_files = || link::runtime(jdk, modules, &request.runtime, &analysis.entry_points[0].vm_options);
+/// The result may refer to files in `temp_dir`.
+pub fn link(request: &Request, analysis: &Analysis, purposes: &[Purpose], temp_dir: &Path) -> Result<Vec<Runtime>> {
+    let Analysis { jdk, modules, .. } = analysis;
+    let link_files = || link::runtime(jdk, modules, &request.runtime, &analysis.entry_points[0].vm_options);
+    let link_jimages = || {
         if !jdk.has_modules() {
-            let without_jimage = link_files()?;
-            if !languages.is_empty() {
-                ui::warn("Java 8's runtime ships whole, so --locales has no effect");
-            }
-            return Ok(Self { without_jimage, jimage: None });
+            return Ok(Vec::new());
         }
-        let (without_jimage, jimage) = rayon::join(link_files, || JimagePlan::new(jdk, modules, languages));
-        Ok(Self { without_jimage: without_jimage?, jimage: Some(jimage?) })
+        let plan = JimagePlan::new(jdk, modules, &request.runtime)?;
+        purposes.iter().map(|&purpose| plan.find_or_build(purpose, temp_dir)).collect::<Result<_>>()
+    };
+    let (jimages, without_jimage) = rayon::join(link_jimages, link_files);
+    let without_jimage = without_jimage?;
+    let mut jimages = jimages?.into_iter();
+    if !jdk.has_modules() && !request.runtime.languages.is_empty() {
+        ui::warn("Java 8's runtime ships whole, so --locales has no effect");
     }
 
-    /// Returns the whole runtime and its jimage's key. `reuse` may find an earlier pack's jimage by that key.
-    pub fn complete(
-        &self,
-        compression: Compression,
-        reuse: impl FnOnce(&str) -> Option<Content>,
-    ) -> Result<(Runtime, String)> {
-        let mut runtime = self.without_jimage.clone();
-        let Some(plan) = &self.jimage else { return Ok((runtime, String::new())) };
-        let key = plan.input_digest(compression);
-        let jimage = match reuse(&key) {
-            Some(earlier) => earlier,
-            None => plan.build(compression)?,
-        };
-        runtime.files.put(JIMAGE_PATH, jimage);
-        Ok((runtime, key))
+    let mut runtimes = Vec::new();
+    for &purpose in purposes {
+        let mut runtime = without_jimage.clone();
+        if let Some(jimage) = jimages.next() {
+            runtime.files.put(JIMAGE_PATH, jimage);
+        }
+        if purpose == Purpose::Download {
+            compiler_symbols::store_plain(&mut runtime.files, temp_dir)?;
+        }
+        runtime.files.files.values_mut().for_each(|file| file.is_from_jdk = true);
+        runtimes.push(runtime);
     }
+    Ok(runtimes)
 }
 
-/// How the jimage is best stored in `format`.
-pub fn compression_for(format: &Format, request: &Request) -> Compression {
+/// What the runtime in `format` is made for.
+pub fn purpose_of(format: &Format, request: &Request) -> Purpose {
+    let is_download = |format: &Format| matches!(format.product, Product::File(_));
     // A trained class archive fits one jimage, and each signature may cost a prompt or a fee.
     let is_one_for_all_formats = request.training.is_some() || !request.signing.command.is_empty();
-    let is_solid = if is_one_for_all_formats {
-        job::formats_of(request).iter().all(|format| format.is_solid)
+    if is_download(format) || (is_one_for_all_formats && job::formats_of(request).into_iter().any(is_download)) {
+        Purpose::Download
     } else {
-        format.is_solid
-    };
-    if is_solid {
-        Compression::None
-    } else if request.runtime.compress {
-        Compression::Smallest
-    } else {
-        Compression::Cold
+        Purpose::Folder
     }
 }

@@ -1,24 +1,19 @@
 //! Makes one target's outputs in the staging folder.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
-use rpack_contract::app::layout::RUNTIME_DIR;
 
 use super::report::Output;
-use super::runtime::{LinkedRuntime, compression_for};
+use super::runtime;
 use super::staged::{Replaced, Staged};
 use crate::analysis::Analysis;
 use crate::formats::{self, FileFormat, Format, Product, sbom};
-use crate::jdk::jimage::JIMAGE_PATH;
 use crate::layout::icon::Icon;
 use crate::layout::{self, AppFolder, Layout, inventory};
-use crate::link::jimage::Compression;
+use crate::link::Runtime;
 use crate::output::{EarlierApp, OutputFolder};
-
 use crate::request::Request;
 use crate::tree::{self, Content};
 use crate::{host, job, names, sign, train, ui};
@@ -87,23 +82,27 @@ impl<'a> TargetPacker<'a> {
     pub fn stage(&self) -> Result<Vec<Staged<'_>>> {
         let request = self.request;
         let load_icon = || request.layout.icon.as_deref().map(|path| Icon::load(path, request.target.os())).transpose();
-        let (runtime, icon) = rayon::join(|| LinkedRuntime::new(request, self.analysis), load_icon);
-        let runtime = runtime?;
+        let mut purposes: Vec<_> = self.formats.iter().map(|format| runtime::purpose_of(format, request)).collect();
+        purposes.sort();
+        purposes.dedup();
+        let link = || runtime::link(request, self.analysis, &purposes, &self.output.staging());
+        let (runtimes, icon) = rayon::join(link, load_icon);
+        let runtimes = runtimes?;
         let icon = icon?;
+        ui::step(format_args!("linked the runtime for {}", request.target));
 
-        // Formats that want the same jimage share one layout.
+        // Formats that want the same runtime share one layout.
         let mut layouts = BTreeMap::new();
-        for format in &self.formats {
-            let compression = compression_for(format, request);
-            if let Entry::Vacant(place) = layouts.entry(compression) {
-                place.insert(self.lay_out(&runtime, compression, icon.as_ref())?);
-            }
+        for (purpose, runtime) in purposes.into_iter().zip(runtimes) {
+            layouts.insert(purpose, self.lay_out(runtime, icon.as_ref())?);
         }
-        let layout_for = |format: &Format| &layouts[&compression_for(format, request)];
+        let layout_for = |format: &Format| &layouts[&runtime::purpose_of(format, request)];
 
-        let formats = self.formats.par_iter().with_max_len(1);
-        let mut staged: Vec<_> =
-            formats.map(|format| self.stage_format(format, layout_for(format))).collect::<Result<_>>()?;
+        // Each format uses all cores itself, and a later one finds in the cache what an earlier one has compressed.
+        let mut staged = Vec::new();
+        for format in &self.formats {
+            staged.push(self.stage_format(format, layout_for(format))?);
+        }
         if request.formats.sbom {
             staged.push(self.stage_sbom(layout_for(self.formats[0]))?);
         }
@@ -111,18 +110,8 @@ impl<'a> TargetPacker<'a> {
     }
 
     /// Returns an app that is ready for any format.
-    fn lay_out<'b>(
-        &'b self,
-        runtime: &LinkedRuntime<'_>,
-        compression: Compression,
-        icon: Option<&'b Icon>,
-    ) -> Result<Layout<'b>> {
+    fn lay_out<'b>(&'b self, runtime: Runtime, icon: Option<&'b Icon>) -> Result<Layout<'b>> {
         let request = self.request;
-        let jimage_path = self.app_folder.in_home(&tree::join(RUNTIME_DIR, JIMAGE_PATH));
-        let (runtime, jimage_key) =
-            runtime.complete(compression, |key| self.earlier_app.reusable_jimage(&jimage_path, key))?;
-        ui::step(format_args!("linked the runtime for {}", request.target));
-
         let mut layout = layout::assemble(layout::Parts {
             request: &request.layout,
             launch: &request.launch,
@@ -140,7 +129,7 @@ impl<'a> TargetPacker<'a> {
         layout.write_settings();
         sign::binaries(&mut layout, &request.signing)?;
         let signed_later = sign::changed_by_seal(&layout, &request.signing)?;
-        inventory::add(&mut layout, jimage_key, signed_later)?;
+        inventory::add(&mut layout, signed_later)?;
         sign::seal(&mut layout, &request.signing)?;
         ui::step(format_args!("laid out the app for {}", request.target));
         Ok(layout)

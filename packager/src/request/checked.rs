@@ -179,6 +179,7 @@ fn formats(options: &Options, latest_date: Option<u32>) -> Result<FormatRequest>
         offline: is_on(options.offline),
         msi_version: options.msi_version.as_deref().map(values::msi_version).transpose()?,
         sbom: is_on(options.sbom),
+        compress: is_on(options.compress),
         timestamp: latest_date.unwrap_or(DEFAULT_TIMESTAMP),
     })
 }

@@ -157,7 +157,7 @@ pub struct Options {
     #[arg(long, value_name = "en,de", value_delimiter = ',', help_heading = RUNTIME)]
     #[serde(deserialize_with = "comma_list")]
     pub locales: Vec<String>,
-    /// Make the smallest folder, at the cost of a slower first start
+    /// Make the smallest folder or download, which takes longer and drops the JDK's names of local variables
     #[arg(long, switch = true, help_heading = RUNTIME)]
     pub compress: Option<bool>,
     /// Trust these certificates too, beside Mozilla's public roots

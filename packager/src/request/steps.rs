@@ -108,6 +108,7 @@ pub struct FormatRequest {
     pub offline: bool,
     pub msi_version: Option<MsiVersion>,
     pub sbom: bool,
+    pub compress: bool,
     /// The date of each archived file that keeps none of its own, in seconds since 1970.
     pub timestamp: u32,
 }

@@ -1,7 +1,7 @@
 //! A file's bytes, which may lie in memory or on disk.
 
 use std::borrow::Cow;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -26,7 +26,7 @@ struct Stored {
 }
 
 enum Source {
-    Memory(Vec<Vec<u8>>),
+    Memory(Vec<u8>),
     Disk(PathBuf),
     /// New bytes come before and after the stretch `kept` of another content.
     Spliced {
@@ -40,11 +40,6 @@ enum Source {
 impl Content {
     fn new(source: Source, size: u64) -> Self {
         Self(Arc::new(Stored { source, size, digest: OnceLock::new(), sha256: OnceLock::new() }))
-    }
-
-    pub fn from_chunks(chunks: Vec<Vec<u8>>) -> Self {
-        let size = chunks.iter().map(|chunk| chunk.len() as u64).sum();
-        Self::new(Source::Memory(chunks), size)
     }
 
     pub fn from_disk(path: &Path) -> Result<Self> {
@@ -72,21 +67,42 @@ impl Content {
         }
     }
 
+    /// Returns the bytes in `range`, without reading them.
+    pub fn slice(&self, range: Range<u64>) -> Self {
+        self.spliced(Vec::new(), range, Vec::new())
+    }
+
     pub fn reader(&self) -> io::Result<Box<dyn Read + Send + '_>> {
+        self.reader_from(0)
+    }
+
+    fn reader_from(&self, start: u64) -> io::Result<Box<dyn Read + Send + '_>> {
         match &self.0.source {
-            Source::Disk(path) => Ok(Box::new(SizedFile { file: fs_err::File::open(path)?, left: self.size() })),
-            Source::Memory(chunks) => Ok(Box::new(Chunks { current: &[], rest: chunks.iter() })),
+            Source::Disk(path) => Ok(Box::new(SizedFile { file: self.open(path, start)?, left: self.size() - start })),
+            Source::Memory(bytes) => Ok(Box::new(after(bytes, start))),
             Source::Spliced { head, middle, kept, tail } => {
-                let mut middle = middle.reader()?.take(kept.end);
-                io::copy(&mut (&mut middle).take(kept.start), &mut io::sink())?;
-                Ok(Box::new(head.as_slice().chain(middle).chain(tail.as_slice())))
+                let past_head = start.saturating_sub(head.len() as u64);
+                let middle_start = (kept.start + past_head).min(kept.end);
+                let past_middle = past_head - (middle_start - kept.start);
+                let middle = middle.reader_from(middle_start)?.take(kept.end - middle_start);
+                Ok(Box::new(after(head, start).chain(middle).chain(after(tail, past_middle))))
             }
         }
     }
 
+    /// Opens the file at `path`, which holds this content, at the offset `start`.
+    fn open(&self, path: &Path, start: u64) -> io::Result<fs_err::File> {
+        let mut file = fs_err::File::open(path)?;
+        if file.metadata()?.len() != self.size() {
+            return Err(changed(path));
+        }
+        file.seek(SeekFrom::Start(start))?;
+        Ok(file)
+    }
+
     pub fn write_to(&self, output: &mut impl Write) -> io::Result<()> {
         match &self.0.source {
-            Source::Memory(chunks) => chunks.iter().try_for_each(|chunk| output.write_all(chunk)),
+            Source::Memory(bytes) => output.write_all(bytes),
             Source::Disk(_) | Source::Spliced { .. } => {
                 let buffer_size = self.size().clamp(1, LARGEST_BUFFER) as usize;
                 io::copy(&mut BufReader::with_capacity(buffer_size, self.reader()?), output).map(drop)
@@ -95,13 +111,11 @@ impl Content {
     }
 
     pub fn bytes(&self) -> io::Result<Cow<'_, [u8]>> {
-        if let Source::Memory(chunks) = &self.0.source
-            && let [only] = &chunks[..]
-        {
-            return Ok(only.into());
+        if let Source::Memory(bytes) = &self.0.source {
+            return Ok(bytes.into());
         }
         let mut bytes = Vec::with_capacity(self.size() as usize);
-        self.write_to(&mut bytes)?;
+        self.reader()?.read_to_end(&mut bytes)?;
         Ok(bytes.into())
     }
 
@@ -141,27 +155,47 @@ impl Content {
         Ok(self.0.sha256.get_or_init(|| sha256))
     }
 
-    /// Makes the new file `path`, sharing blocks with the source where the file system can.
+    /// Makes the new file `path`.
     pub fn save(&self, path: &Path, executable: bool) -> Result<()> {
         let mut file = fs_err::File::create_new(path)?;
+        self.append_to(file.file_mut()).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(host::set_mode(path, executable)?)
+    }
+
+    /// As [`Self::write_to`], but the kernel does the copying, and shares blocks where the file system can.
+    pub fn append_to(&self, file: &mut std::fs::File) -> io::Result<()> {
         match &self.0.source {
-            Source::Memory(_) | Source::Spliced { .. } => self.write_to(&mut file)?,
-            Source::Disk(source) => {
-                // Between plain files, `io::copy` leaves the work to the kernel.
-                let copied = io::copy(fs_err::File::open(source)?.file_mut(), file.file_mut());
-                if copied.with_context(|| format!("cannot write {}", path.display()))? != self.size() {
-                    return Err(changed(source).into());
-                }
+            Source::Memory(bytes) => file.write_all(bytes),
+            Source::Disk(_) => self.append_range_to(0..self.size(), file),
+            Source::Spliced { head, middle, kept, tail } => {
+                file.write_all(head)?;
+                middle.append_range_to(kept.clone(), file)?;
+                file.write_all(tail)
             }
         }
-        Ok(host::set_mode(path, executable)?)
+    }
+
+    fn append_range_to(&self, range: Range<u64>, file: &mut std::fs::File) -> io::Result<()> {
+        let length = range.end - range.start;
+        let Some(path) = self.disk_path() else {
+            return io::copy(&mut self.reader_from(range.start)?.take(length), file).map(drop);
+        };
+        let copied = io::copy(&mut self.open(path, range.start)?.file().take(length), file)?;
+        if copied == length { Ok(()) } else { Err(changed(path)) }
     }
 }
 
 impl<T: Into<Vec<u8>>> From<T> for Content {
     fn from(bytes: T) -> Self {
-        Self::from_chunks(vec![bytes.into()])
+        let bytes = bytes.into();
+        let size = bytes.len() as u64;
+        Self::new(Source::Memory(bytes), size)
     }
+}
+
+/// Returns what is left of `bytes` after the first `count`.
+fn after(bytes: &[u8], count: u64) -> &[u8] {
+    &bytes[count.min(bytes.len() as u64) as usize..]
 }
 
 fn changed(path: &Path) -> io::Error {
@@ -186,17 +220,40 @@ impl Read for SizedFile {
     }
 }
 
-/// Reads several buffers as one.
-struct Chunks<'a> {
-    current: &'a [u8],
-    rest: std::slice::Iter<'a, Vec<u8>>,
-}
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
 
-impl Read for Chunks<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.current.is_empty() {
-            self.current = self.rest.find(|chunk| !chunk.is_empty()).map_or(&[], Vec::as_slice);
+    use super::*;
+
+    fn range_in(length: usize, ends: [Index; 2]) -> Range<usize> {
+        let [one, other] = ends.map(|end| end.index(length + 1));
+        one.min(other)..one.max(other)
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_slice_of_a_spliced_file_is_read_and_saved(
+            [head, middle, tail] in prop::array::uniform3(prop::collection::vec(any::<u8>(), 0..9)),
+            kept in any::<[Index; 2]>(),
+            sliced in any::<[Index; 2]>(),
+        ) {
+            let folder = tempfile::tempdir().unwrap();
+            let path = |name| folder.path().join(name);
+            let wide = |range: &Range<usize>| range.start as u64..range.end as u64;
+            fs_err::write(path("middle"), &middle).unwrap();
+            let kept = range_in(middle.len(), kept);
+            let whole = [&head, &middle[kept.clone()], &tail].concat();
+            let spliced = Content::from_disk(&path("middle")).unwrap().spliced(head, wide(&kept), tail);
+            let sliced = range_in(whole.len(), sliced);
+
+            spliced.save(&path("whole"), false).unwrap();
+            spliced.slice(wide(&sliced)).save(&path("slice"), false).unwrap();
+            prop_assert_eq!(&fs_err::read(path("whole")).unwrap(), &whole);
+            prop_assert_eq!(&fs_err::read(path("slice")).unwrap(), &whole[sliced]);
         }
-        self.current.read(buffer)
     }
 }

@@ -18,11 +18,13 @@ pub struct File {
     pub executable: bool,
     /// The date in seconds since 1970, if the file keeps its own. The others get the build's fixed one.
     pub modified: Option<u32>,
+    /// The linker made it, so many apps have the same. It is worth compressing hard, and keeping the result.
+    pub is_from_jdk: bool,
 }
 
 impl File {
     pub fn new(content: impl Into<Content>, executable: bool) -> Self {
-        Self { content: content.into(), executable, modified: None }
+        Self { content: content.into(), executable, modified: None, is_from_jdk: false }
     }
 
     pub fn mode(&self) -> u32 {

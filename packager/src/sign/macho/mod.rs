@@ -54,7 +54,7 @@ pub fn holds_code(file: &Content) -> io::Result<bool> {
 pub fn sign(file: &Content, identifier: &str, sealed: Option<Sealed<'_>>) -> Result<SignedFile> {
     let no_payload = Content::from(Vec::new());
     let signed = Unsigned::new(file.bytes()?.into_owned())?.sign(identifier, &no_payload, sealed)?;
-    Ok(SignedFile { content: Content::from_chunks(vec![signed.binary, signed.signature]), cdhash: signed.cdhash })
+    Ok(SignedFile { content: [signed.binary, signed.signature].concat().into(), cdhash: signed.cdhash })
 }
 
 impl Unsigned {

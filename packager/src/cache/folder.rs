@@ -1,4 +1,4 @@
-//! rpack's own part of the user's cache folder. All that reads or writes it goes through here.
+//! Finds, locks and cleans the cache folder, and keeps downloads in it.
 //!
 //! A run that uses the folder holds a shared lock until it ends, and `rpack cache clean` waits for the
 //! exclusive one. An entry appears whole, by a rename, and never changes.
@@ -22,15 +22,17 @@ static SHARED_LOCK: OnceLock<Option<fs_err::File>> = OnceLock::new();
 pub enum Kind {
     Jdks,
     ImageLayers,
+    Runtimes,
 }
 
 impl Kind {
-    const ALL: [Self; 2] = [Self::Jdks, Self::ImageLayers];
+    const ALL: [Self; 3] = [Self::Jdks, Self::ImageLayers, Self::Runtimes];
 
     fn folder_name(self) -> &'static str {
         match self {
             Self::Jdks => folders::JDKS,
             Self::ImageLayers => folders::IMAGES,
+            Self::Runtimes => folders::RUNTIMES,
         }
     }
 }
@@ -58,9 +60,7 @@ pub fn get_or_make(
     is_complete: impl Fn(&Path) -> bool,
     make: impl FnOnce(&Path) -> Result<PathBuf>,
 ) -> Result<PathBuf> {
-    let location = location()?;
-    hold(&location);
-    let folder = location.join(kind.folder_name());
+    let folder = held_folder(kind)?;
     let entry = folder.join(name);
     if is_complete(&entry) {
         return Ok(entry);
@@ -80,6 +80,13 @@ pub fn get_or_make(
     let result = make(&draft).and_then(|made| Ok(while_held(|| fs_err::rename(&made, &entry))?));
     let _ = remove(&draft);
     result.map(|()| entry)
+}
+
+/// Returns this kind's folder, which may not exist yet. It is not cleaned away during this run.
+pub(super) fn held_folder(kind: Kind) -> Result<PathBuf> {
+    let location = location()?;
+    hold(&location);
+    Ok(location.join(kind.folder_name()))
 }
 
 /// Keeps `path` from being cleaned away if it leads into the cache folder, as `JAVA_HOME` or `--jdk` may.

@@ -1,0 +1,123 @@
+//! Keeps what is slow to make and the same for many packs: linked jimages, and compressed parts of runtimes.
+//!
+//! An entry is a file that is named by its [`Key`], and holds some bytes and then their digest. Nothing here
+//! fails: an entry that is damaged or cannot be read is made again, and one that cannot be written is not kept.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
+
+use anyhow::{Result, ensure};
+use rpack_contract::digest::{self, Digest};
+use tempfile::NamedTempFile;
+
+use super::folder::{self, Kind};
+use crate::host;
+use crate::tree::Content;
+
+/// A pack that has added entries ends by removing the least recently used ones beyond this size.
+const MOST_BYTES: u64 = 1 << 30;
+const DIGEST_LENGTH: u64 = 32;
+
+static HAS_GROWN: AtomicBool = AtomicBool::new(false);
+
+/// It covers all code that makes an entry, the compression libraries too, so no change to that can be forgotten.
+static PROGRAM_DIGEST: LazyLock<io::Result<String>> = LazyLock::new(|| digest::of_file(&std::env::current_exe()?));
+
+/// Stands for all that an entry is made from.
+pub struct Key {
+    /// It is `None` if there can be no cache.
+    path: Option<PathBuf>,
+}
+
+impl Key {
+    pub fn new(inputs: &mut Digest) -> Self {
+        let (Ok(program), Ok(folder)) = (&*PROGRAM_DIGEST, folder::held_folder(Kind::Runtimes)) else {
+            return Self { path: None };
+        };
+        Self { path: Some(folder.join(inputs.add(program).hex())) }
+    }
+}
+
+/// Returns the bytes that `make` gives, or gave an earlier pack.
+pub fn bytes(key: &Key, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    let Some(path) = &key.path else { return make() };
+    if let Ok((entry, _lock)) = open(path)
+        && let Ok(bytes) = entry.bytes()
+    {
+        return Ok(bytes.into_owned());
+    }
+    let made = make()?;
+    let _ = keep(&made.clone().into(), path);
+    Ok(made)
+}
+
+/// As [`bytes`], for what is too large for memory. The entry is not removed before this run ends.
+pub fn content(key: &Key, make: impl FnOnce() -> Result<Content>) -> Result<Content> {
+    let Some(path) = &key.path else { return make() };
+    if let Ok((entry, lock)) = open(path) {
+        std::mem::forget(lock);
+        return Ok(entry);
+    }
+    let made = make()?;
+    let _ = keep(&made, path);
+    Ok(made)
+}
+
+/// Returns an entry that is whole, and a lock that keeps [`trim`] away from it.
+fn open(path: &Path) -> Result<(Content, fs_err::File)> {
+    let lock = fs_err::File::open(path)?;
+    // Some network drives have no locks.
+    let _ = lock.lock_shared();
+    let file = Content::from_disk(path)?;
+    let size = file.size().saturating_sub(DIGEST_LENGTH);
+    let entry = file.slice(0..size);
+    ensure!(entry.digest()?.as_bytes() == &*file.slice(size..file.size()).bytes()?, "the entry is damaged");
+    // The date tells when the entry was last used.
+    let _ = host::set_modified(path, SystemTime::now());
+    Ok((entry, lock))
+}
+
+/// Only this user can read the entry, since it may hold part of an app's jar.
+fn keep(made: &Content, path: &Path) -> Result<()> {
+    let folder = path.with_file_name("");
+    fs_err::create_dir_all(&folder)?;
+    let mut draft = NamedTempFile::new_in(folder)?;
+    made.append_to(draft.as_file_mut())?;
+    draft.write_all(made.digest()?.as_bytes())?;
+    draft.persist(path)?;
+    HAS_GROWN.store(true, Ordering::Relaxed);
+    Ok(())
+}
+
+/// Brings the folder back to its size. Drafts that killed runs have left age and go like any entry.
+pub fn trim() {
+    if !HAS_GROWN.load(Ordering::Relaxed) {
+        return;
+    }
+    let mut newest_first = Vec::new();
+    for path in folder::entries(Kind::Runtimes) {
+        if let Ok(metadata) = fs_err::metadata(&path) {
+            newest_first.push((metadata.modified().ok(), metadata.len(), path));
+        }
+    }
+    newest_first.sort_unstable_by(|one, other| other.cmp(one));
+
+    let mut total_size = 0;
+    for (_, size, path) in newest_first {
+        total_size += size;
+        if total_size > MOST_BYTES {
+            let _ = remove_unless_in_use(&path);
+        }
+    }
+}
+
+fn remove_unless_in_use(path: &Path) -> io::Result<()> {
+    let lock = fs_err::File::open(path)?;
+    if let Err(std::fs::TryLockError::WouldBlock) = lock.try_lock() {
+        return Ok(());
+    }
+    fs_err::remove_file(path)
+}

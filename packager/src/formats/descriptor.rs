@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
-use indicatif::ProgressBar;
 
+use super::common::compress::Compressor;
 use super::common::mark::ExistingFile;
 use crate::app::about::About;
 use crate::layout::Layout;
 use crate::request::{FormatRequest, SignRequest};
-use crate::target::{Os, Target};
+use crate::target::{Arch, Os, Target};
 use crate::{names, ui};
 
 pub struct Format {
@@ -17,8 +17,6 @@ pub struct Format {
     pub name: &'static str,
     /// The systems that it can be made for.
     pub systems: &'static [Os],
-    /// Whether it compresses many files as one stream. That does best with a jimage that is not compressed itself.
-    pub is_solid: bool,
     pub product: Product,
 }
 
@@ -55,9 +53,13 @@ impl Format {
 }
 
 impl Input<'_> {
-    /// Shows a bar for making the file at `path`. It is full once it has counted the bytes of all the app's files.
-    pub fn progress_bar(&self, path: &Path) -> ProgressBar {
-        ui::progress(path.file_name().unwrap_or_default().display(), self.layout.tree.size())
+    /// It shows a bar for making the file at `path`, which is full once it has had the bytes of all the app's files.
+    pub fn compressor(&self, path: &Path) -> Compressor {
+        Compressor {
+            is_thorough: self.request.compress,
+            is_x86: self.layout.target.arch() == Arch::X64,
+            bar: ui::progress(path.file_name().unwrap_or_default().display(), self.layout.tree.size()),
+        }
     }
 }
 

@@ -3,4 +3,4 @@
 use super::descriptor::{Format, Product};
 use crate::target::Os;
 
-pub const FORMAT: Format = Format { name: "dir", systems: Os::ALL, is_solid: false, product: Product::Folder };
+pub const FORMAT: Format = Format { name: "dir", systems: Os::ALL, product: Product::Folder };

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::common::gzip::{self, GzipWriter};
+use super::common::gzip;
 use super::common::tarball::Tarball;
 use super::descriptor::{FileFormat, Format, Input, Product, file_stem};
 use crate::target::Os;
@@ -12,7 +12,6 @@ use crate::target::Os;
 pub const FORMAT: Format = Format {
     name: "tar.gz",
     systems: Os::ALL,
-    is_solid: false,
     product: Product::File(FileFormat {
         file_name: |about, target| format!("{}.tar.gz", file_stem(about, target)),
         is_program: false,
@@ -23,9 +22,6 @@ pub const FORMAT: Format = Format {
 
 fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     let tree = input.layout.tree.clone().below(&input.layout.folder.root());
-    let gzip = GzipWriter::new(fs_err::File::create(path)?)?;
-    let mut tarball = Tarball::new(gzip, input.request.timestamp, &input.progress_bar(path));
-    tarball.add_tree(&tree)?;
-    tarball.finish()?.finish()?;
-    Ok(())
+    let tarball = Tarball::of_tree(&tree, input.request.timestamp)?;
+    gzip::write(&tarball, &input.compressor(path), &mut fs_err::File::create(path)?)
 }

@@ -1,6 +1,6 @@
 //! What several formats share.
 
-pub mod compression;
+pub mod compress;
 mod debian_packages;
 pub mod gzip;
 pub mod json;

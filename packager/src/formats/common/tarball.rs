@@ -1,31 +1,37 @@
-//! Writes tar streams that depend on nothing but their files: the order and the owner are fixed, and so is
+//! Lays out tar streams that depend on nothing but their files: the order and the owner are fixed, and so is
 //! the date of each file that has none of its own.
 
-use std::io::{self, BufReader, Write};
+use std::io;
 
 use anyhow::Result;
-use indicatif::ProgressBar;
 use tar::{EntryType, Header};
 
-use super::compression::BUFFER_SIZE;
+use super::compress::Stream;
 use crate::tree::{File, Tree};
 
 /// The user and group number of `root`, who owns all that a tree holds.
 pub const ROOT_USER: u32 = 0;
 /// Everybody may look into a folder, and only its owner may change it.
 pub const FOLDER_MODE: u32 = 0o755;
-const LINK_MODE: u32 = 0o777;
+pub const LINK_MODE: u32 = 0o777;
+const RECORD_SIZE: u64 = 512;
 
-pub struct Tarball<W: Write> {
-    builder: tar::Builder<W>,
+pub struct Tarball {
+    /// It gets only the headers, which are moved to `stream` before each file's bytes.
+    headers: tar::Builder<Vec<u8>>,
+    stream: Stream,
     timestamp: u32,
-    /// It counts the bytes of the files.
-    bar: ProgressBar,
 }
 
-impl<W: Write> Tarball<W> {
-    pub fn new(output: W, timestamp: u32, bar: &ProgressBar) -> Self {
-        Self { builder: tar::Builder::new(output), timestamp, bar: bar.clone() }
+impl Tarball {
+    pub fn new(timestamp: u32) -> Self {
+        Self { headers: tar::Builder::new(Vec::new()), stream: Stream::default(), timestamp }
+    }
+
+    pub fn of_tree(tree: &Tree, timestamp: u32) -> Result<Stream> {
+        let mut tarball = Self::new(timestamp);
+        tarball.add_tree(tree)?;
+        tarball.finish()
     }
 
     pub fn add_tree(&mut self, tree: &Tree) -> Result<()> {
@@ -46,14 +52,14 @@ impl<W: Write> Tarball<W> {
     pub fn add_links(&mut self, tree: &Tree) -> Result<()> {
         for (path, target) in &tree.links {
             let mut header = self.header(EntryType::Symlink, LINK_MODE, ROOT_USER);
-            self.builder.append_link(&mut header, path, target)?;
+            self.headers.append_link(&mut header, path, target)?;
         }
         Ok(())
     }
 
     pub fn add_folder(&mut self, path: &str, mode: u32, owner: u32) -> Result<()> {
         let mut header = self.header(EntryType::Directory, mode, owner);
-        Ok(self.builder.append_data(&mut header, format!("{path}/"), io::empty())?)
+        Ok(self.headers.append_data(&mut header, format!("{path}/"), io::empty())?)
     }
 
     fn add_file(&mut self, path: &str, file: &File) -> Result<()> {
@@ -61,9 +67,11 @@ impl<W: Write> Tarball<W> {
         let mut header = self.header(EntryType::Regular, file.mode(), ROOT_USER);
         header.set_size(size);
         header.set_mtime(file.modified.unwrap_or(self.timestamp).into());
-        let buffer_size = size.clamp(1, BUFFER_SIZE as u64) as usize;
-        let bytes = BufReader::with_capacity(buffer_size, self.bar.wrap_read(file.content.reader()?));
-        Ok(self.builder.append_data(&mut header, path, bytes)?)
+        self.headers.append_data(&mut header, path, io::empty())?;
+        self.stream.add_header(std::mem::take(self.headers.get_mut()));
+        self.stream.add_file(path, file);
+        self.stream.add_padding(size, RECORD_SIZE);
+        Ok(())
     }
 
     /// Returns the header of an entry that is empty and has the fixed date.
@@ -78,7 +86,8 @@ impl<W: Write> Tarball<W> {
         header
     }
 
-    pub fn finish(self) -> Result<W> {
-        Ok(self.builder.into_inner()?)
+    pub fn finish(mut self) -> Result<Stream> {
+        self.stream.add_header(self.headers.into_inner()?);
+        Ok(self.stream)
     }
 }

@@ -8,25 +8,21 @@ use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 
 use anyhow::Result;
-use indicatif::ProgressBar;
-use liblzma::stream::{Check, Filters, LzmaOptions, MtStreamBuilder, Stream};
-use liblzma::write::XzEncoder;
 
-use super::common::compression;
-use super::common::gzip::{self, GzipWriter};
+use super::common::compress::{Algorithm, xz};
+use super::common::gzip;
 use super::common::linux_install::{Install, package_name};
 use super::common::mark::ExistingFile;
 use super::common::tarball::Tarball;
 use super::descriptor::{FileFormat, Format, Input, Product};
 use crate::app::about::About;
-use crate::target::{Arch, Os, Target};
+use crate::target::{Os, Target};
 use crate::tree::Tree;
 use crate::versions;
 
 pub const FORMAT: Format = Format {
     name: "deb",
     systems: &[Os::Linux],
-    is_solid: true,
     product: Product::File(FileFormat { file_name, is_program: false, write, is_made_by_rpack }),
 };
 
@@ -35,10 +31,6 @@ const MEMBER_HEADER_SIZE: usize = 60;
 /// The name of the first member, which holds [`FORMAT_VERSION`].
 const VERSION_MEMBER: &str = "debian-binary";
 const FORMAT_VERSION: &[u8] = b"2.0\n";
-
-/// The next preset gains 3% for 60% more time.
-const XZ_PRESET: u32 = 1;
-const XZ_BLOCK_SIZE: u64 = 12 << 20;
 
 fn file_name(about: &About, target: Target) -> String {
     format!("{}_{}_{}.deb", package_name(about), versions::for_linux(&about.version), target.arch().debian_name())
@@ -55,35 +47,18 @@ fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     let mut deb = fs_err::File::create(path)?;
     deb.write_all(AR_MAGIC)?;
     add_member(&mut deb, VERSION_MEMBER, timestamp, |output| Ok(output.write_all(FORMAT_VERSION)?))?;
+    let compressor = input.compressor(path);
     add_member(&mut deb, "control.tar.gz", timestamp, |output| {
-        let mut tarball = Tarball::new(GzipWriter::new(output)?, timestamp, &ProgressBar::hidden());
-        tarball.add_tree(&control_files)?;
-        tarball.finish()?.finish()?;
-        Ok(())
+        gzip::write(&Tarball::of_tree(&control_files, timestamp)?, &compressor, output)
     })?;
     // The data is compressed with xz, since dpkg reads zstd only from Debian 12 on.
     add_member(&mut deb, "data.tar.xz", timestamp, |output| {
-        let xz = XzEncoder::new_stream(output, xz_stream(layout.target.arch())?);
-        let mut tarball = Tarball::new(xz, timestamp, &input.progress_bar(path));
-        tarball.add_tree(&install.tree)?;
-        tarball.finish()?.finish()?;
-        Ok(())
+        let mut xz = xz::Writer::new(output)?;
+        let tarball = Tarball::of_tree(&install.tree, timestamp)?;
+        compressor
+            .run(Algorithm::Xz, &[tarball], |_, block| xz.add(&block.bytes, block.plain_size, block.crc.sum()))?;
+        xz.finish()
     })
-}
-
-fn xz_stream(arch: Arch) -> Result<Stream> {
-    let mut filters = Filters::new();
-    match arch {
-        // This filter makes machine code compress better.
-        Arch::X64 => {
-            filters.x86();
-        }
-        Arch::Arm64 => {}
-    }
-    filters.lzma2(&LzmaOptions::new_preset(XZ_PRESET)?);
-    let mut builder = MtStreamBuilder::new();
-    builder.threads(compression::threads() as u32).block_size(XZ_BLOCK_SIZE).check(Check::Crc32).filters(filters);
-    Ok(builder.encoder()?)
 }
 
 /// Appends a member to the `ar` archive. Its header states its size, and so is written last.

@@ -1,6 +1,6 @@
 //! The cabinets that hold an installer's files. There are several, so that all cores can compress.
 
-use std::io::{BufWriter, Seek};
+use std::io::{BufWriter, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -8,16 +8,41 @@ use anyhow::{Context, Result};
 use cab::{CabinetBuilder, CompressionType};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
+use rpack_contract::digest::Digest;
+use tempfile::NamedTempFile;
 use time::PrimitiveDateTime;
 
 use super::database::{Database, row};
-use crate::formats::common::compression::{BUFFER_SIZE, is_compressed};
+use crate::cache::runtimes::{self, Key};
 use crate::formats::common::reproducible::date_time;
-use crate::tree::{File, Tree};
+use crate::tree::{self, Content, File, Tree};
 
 /// A cabinet is full once it has this many bytes, or this many files.
 const FULL_SIZE: u64 = 8 << 20;
 const MOST_FILES: usize = 5000;
+/// Compressing these again would gain next to nothing. A jar is not among them, since its names and headers are plain.
+const COMPRESSED_EXTENSIONS: [&str; 9] = ["gz", "xz", "zst", "png", "jpg", "jpeg", "mp3", "mp4", "ogg"];
+
+/// A cabinet holds files of one kind.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    /// These come first, so that their keys and with those their cabinets are the same for many apps.
+    FromJdk,
+    Other,
+    Compressed,
+}
+
+impl Kind {
+    fn of(path: &str, file: &File) -> Self {
+        if file.is_from_jdk {
+            Self::FromJdk
+        } else if tree::has_extension(path, &COMPRESSED_EXTENSIONS) {
+            Self::Compressed
+        } else {
+            Self::Other
+        }
+    }
+}
 
 /// A file of the app. Its position in the list of all members, counted from 1, is its sequence number.
 pub struct Member<'a> {
@@ -27,12 +52,18 @@ pub struct Member<'a> {
     pub file: &'a File,
 }
 
+impl Member<'_> {
+    fn kind(&self) -> Kind {
+        Kind::of(self.path, self.file)
+    }
+}
+
 pub struct Cabinet {
     /// Cabinets are counted from 1.
     number: i32,
     /// The sequence number of its last member.
     last_sequence: i32,
-    pub file: std::fs::File,
+    pub content: Content,
 }
 
 impl Cabinet {
@@ -41,20 +72,24 @@ impl Cabinet {
     }
 }
 
-/// The files that are compressed already come last, so that they fill cabinets of their own.
 pub fn members_of(tree: &Tree) -> Vec<Member<'_>> {
     let mut files: Vec<_> = tree.files.iter().collect();
-    files.sort_by_key(|(path, _)| is_compressed(path));
+    files.sort_by_key(|(path, file)| Kind::of(path, file));
     files.into_iter().enumerate().map(|(index, (path, file))| Member { id: format!("F{index}"), path, file }).collect()
 }
 
-/// Writes the cabinets into temporary files in `temp_dir`.
+/// The cabinets may lie in `temp_dir`, which must outlast them.
 pub fn write(members: &[Member<'_>], temp_dir: &Path, timestamp: u32, bar: &ProgressBar) -> Result<Vec<Cabinet>> {
     let groups = groups_of(members).into_par_iter().with_max_len(1);
     let cabinets = groups.enumerate().map(|(index, group)| {
         let last_sequence = group.end as i32;
-        let file = write_cabinet(&members[group], temp_dir, timestamp, bar)?;
-        Ok(Cabinet { number: index as i32 + 1, last_sequence, file })
+        let members = &members[group];
+        let make = || write_cabinet(members, temp_dir, timestamp, bar);
+        let content = match members[0].kind() {
+            Kind::FromJdk => runtimes::content(&key_of(members, timestamp)?, make)?,
+            Kind::Other | Kind::Compressed => make()?,
+        };
+        Ok(Cabinet { number: index as i32 + 1, last_sequence, content })
     });
     cabinets.collect()
 }
@@ -67,7 +102,7 @@ pub fn add_to_media_table(database: &mut Database, cabinets: &[Cabinet]) {
     }
 }
 
-/// Returns the positions of each cabinet's members. Either all of them are compressed already, or none is.
+/// Returns the positions of each cabinet's members.
 fn groups_of(members: &[Member<'_>]) -> Vec<Range<usize>> {
     let mut groups = Vec::new();
     let mut start = 0;
@@ -76,7 +111,7 @@ fn groups_of(members: &[Member<'_>]) -> Vec<Range<usize>> {
         let end = index + 1;
         size += member.file.content.size();
         let is_full = size >= FULL_SIZE || end - start == MOST_FILES;
-        let next_is_alike = members.get(end).is_some_and(|next| is_compressed(next.path) == is_compressed(member.path));
+        let next_is_alike = members.get(end).is_some_and(|next| next.kind() == member.kind());
         if is_full || !next_is_alike {
             groups.push(start..end);
             start = end;
@@ -86,9 +121,17 @@ fn groups_of(members: &[Member<'_>]) -> Vec<Range<usize>> {
     groups
 }
 
-/// Returns a temporary file that is ready to be read from its start.
-fn write_cabinet(members: &[Member<'_>], temp_dir: &Path, timestamp: u32, bar: &ProgressBar) -> Result<std::fs::File> {
-    let compression = if is_compressed(members[0].path) { CompressionType::None } else { CompressionType::MsZip };
+fn key_of(members: &[Member<'_>], timestamp: u32) -> Result<Key> {
+    let mut inputs = Digest::default();
+    for Member { id, file, .. } in members {
+        inputs.add(format!("cabinet member {id} {}", file.modified.unwrap_or(timestamp))).add(file.content.digest()?);
+    }
+    Ok(Key::new(&mut inputs))
+}
+
+fn write_cabinet(members: &[Member<'_>], temp_dir: &Path, timestamp: u32, bar: &ProgressBar) -> Result<Content> {
+    let is_compressed = members[0].kind() == Kind::Compressed;
+    let compression = if is_compressed { CompressionType::None } else { CompressionType::MsZip };
     let mut builder = CabinetBuilder::new();
     let folder = builder.add_folder(compression);
     for member in members {
@@ -96,13 +139,12 @@ fn write_cabinet(members: &[Member<'_>], temp_dir: &Path, timestamp: u32, bar: &
         folder.add_file(&member.id).set_datetime(PrimitiveDateTime::new(utc.date(), utc.time()));
     }
 
-    let mut writer = builder.build(BufWriter::with_capacity(BUFFER_SIZE, tempfile::tempfile_in(temp_dir)?))?;
+    let (file, path) = NamedTempFile::new_in(temp_dir)?.keep()?;
+    let mut writer = builder.build(BufWriter::new(file))?;
     for member in members {
         let output = writer.next_file()?.context("a cabinet ended early")?;
         member.file.content.write_to(&mut bar.wrap_write(output))?;
     }
-    let mut output = writer.finish()?;
-    // Seeking writes out the buffer first.
-    output.rewind()?;
-    Ok(output.into_inner()?)
+    writer.finish()?.flush()?;
+    Content::from_disk(&path)
 }

@@ -32,7 +32,6 @@ use crate::ui;
 pub const FORMAT: Format = Format {
     name: "msi",
     systems: &[Os::Windows],
-    is_solid: false,
     product: Product::File(FileFormat {
         file_name: |about, target| format!("{}.msi", file_stem(about, target)),
         is_program: false,
@@ -61,7 +60,7 @@ fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     shortcuts::add(&mut installer);
     associations::add(&mut installer);
     files::add(&mut installer, &members)?;
-    let cabinets = cabinets::write(&members, &path.with_file_name(""), timestamp, &input.progress_bar(path))?;
+    let cabinets = cabinets::write(&members, &path.with_file_name(""), timestamp, &input.compressor(path).bar)?;
     cabinets::add_to_media_table(&mut installer.database, &cabinets);
 
     let mut storage = Storage::create(path, |summary| product::describe(summary, layout.about, &build_id, timestamp))?;
@@ -71,7 +70,7 @@ fn write(input: &Input<'_>, path: &Path) -> Result<()> {
         storage.add_stream(&format!("Icon.{}", product::ICON_KEY), icon.ico()?.as_slice())?;
     }
     for cabinet in cabinets {
-        storage.add_stream(&cabinet.stream_name(), cabinet.file)?;
+        storage.add_stream(&cabinet.stream_name(), cabinet.content.reader()?)?;
     }
     storage.finish()?;
     if !input.signing.command.is_empty() {

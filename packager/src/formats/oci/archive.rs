@@ -1,11 +1,9 @@
 //! The file that holds an image: a tar archive of an OCI layout, with the `manifest.json` that older Docker needs.
 
 use std::collections::HashMap;
-use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Result;
-use indicatif::ProgressBar;
 use oci_spec::image::{
     ANNOTATION_REF_NAME, ImageIndex, ImageIndexBuilder, ImageManifestBuilder, MediaType, OciLayoutBuilder, Os,
     PlatformBuilder, SCHEMA_VERSION,
@@ -14,7 +12,6 @@ use serde::Serialize;
 
 use super::configuration::architecture_of;
 use super::image::{Blob, INDEX_FILE, LAYOUT_FILE};
-use crate::formats::common::compression::BUFFER_SIZE;
 use crate::formats::common::json;
 use crate::formats::common::linux_install::package_name;
 use crate::formats::common::mark::{ExistingFile, MARK};
@@ -57,10 +54,7 @@ pub fn write(layers: &[Blob], configuration: &impl Serialize, input: &Input<'_>,
     for blob in layers.iter().chain([&configuration, &manifest]) {
         files.put(blob.path(), blob.content.clone());
     }
-    let output = BufWriter::with_capacity(BUFFER_SIZE, fs_err::File::create(path)?);
-    let mut archive = Tarball::new(output, input.request.timestamp, &ProgressBar::hidden());
-    archive.add_tree(&files)?;
-    Ok(archive.finish()?.flush()?)
+    Ok(Tarball::of_tree(&files, input.request.timestamp)?.write_to(&mut fs_err::File::create(path)?)?)
 }
 
 /// Turns the app's version into a tag, in which only letters, digits and a few separators may stand.

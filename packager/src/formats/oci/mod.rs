@@ -30,7 +30,6 @@ use crate::tree::{self, Tree};
 pub const FORMAT: Format = Format {
     name: "oci",
     systems: &[Os::Linux],
-    is_solid: false,
     product: Product::File(FileFormat {
         file_name: |about, target| format!("{}.oci.tar", file_stem(about, target)),
         is_program: false,
@@ -50,7 +49,7 @@ fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     let uses_host_libraries = input.request.base_image.is_none() && layout.target.is_host() && !layout.runs_script();
     let base = if uses_host_libraries { Image::empty() } else { base::load(layout, input.request)? };
 
-    let mut stack = LayerStack::on(base, path.with_file_name(""), timestamp, input.progress_bar(path));
+    let mut stack = LayerStack::on(base, path.with_file_name(""), timestamp, input.compressor(path));
     if uses_host_libraries {
         let system = minimal_base::files(layout)?;
         stack.add("system libraries", |layer| {

@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use rpack_contract::executable::payload::Index;
 use rpack_contract::executable::stamp::Stamp;
+use tempfile::NamedTempFile;
 
 use super::common::mark::ExistingFile;
 use super::descriptor::{FileFormat, Format, Input, Product, file_stem};
@@ -20,7 +21,6 @@ use crate::tree::Content;
 pub const FORMAT: Format = Format {
     name: "single",
     systems: Os::ALL,
-    is_solid: true,
     product: Product::File(FileFormat {
         file_name: |about, target| target.os().executable(&file_stem(about, target)),
         is_program: true,
@@ -43,13 +43,13 @@ struct Wrapping {
 
 fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     let layout = input.layout;
-    let payload_file = payload::write(layout, &path.with_file_name(""), &input.progress_bar(path))?;
-    let payload = Content::from_disk(payload_file.path())?;
+    let frames = NamedTempFile::new_in(path.with_file_name(""))?.into_temp_path();
+    let payload = payload::make(layout, &frames, &input.compressor(path))?;
     let wrapping = wrapping_for(&payload, layout)?;
 
     let mut output = fs_err::File::create(path)?;
     output.write_all(&wrapping.launcher)?;
-    payload.write_to(&mut output)?;
+    payload.append_to(output.file_mut())?;
     output.write_all(&wrapping.signature)?;
     // The signer needs the file to itself.
     drop(output);

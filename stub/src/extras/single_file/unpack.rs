@@ -1,14 +1,16 @@
 //! Writes the files of a single-file app. Each appears by a rename, so a killed run leaves no half of one.
 
+use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Mutex;
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
 use rpack_contract::app::layout::{native_path, resolve};
+use rpack_contract::executable::class_streams;
 use rpack_contract::executable::payload::{Index, PackedFile};
 use rpack_contract::retry;
 
@@ -142,10 +144,16 @@ fn write_file(file: &PackedFile, frames: impl Read, draft: &Path, destination: &
     }
     let _ = fs::remove_file(draft);
     let mut output = BufWriter::with_capacity(WRITE_BUFFER_SIZE, File::create(draft)?);
-    if io::copy(&mut zstd::Decoder::new(frames)?, &mut output)? != file.size {
+    let mut decoded = zstd::Decoder::new(frames)?;
+    if class_streams::suits(&file.path) {
+        join_classes(&mut decoded, &mut output)?;
+    } else {
+        io::copy(&mut decoded, &mut output)?;
+    }
+    // Asking for the position writes out the buffer first.
+    if output.stream_position()? != file.size {
         return Err(io::Error::other(format!("{} is damaged in it", file.path)));
     }
-    output.flush()?;
     if file.executable {
         os::make_executable(output.get_ref())?;
     }
@@ -157,4 +165,24 @@ fn write_file(file: &PackedFile, frames: impl Read, draft: &Path, destination: &
         fs::create_dir_all(folder)?;
     }
     retry::while_held(|| fs::rename(draft, destination))
+}
+
+/// Joins several blocks at once, while the next is read. A damaged one gives no bytes, which the file's size shows.
+fn join_classes(blocks: &mut impl Read, output: &mut impl Write) -> io::Result<()> {
+    let mut joiners = VecDeque::new();
+    let mut write_first = |joiners: &mut VecDeque<JoinHandle<Option<Vec<u8>>>>| {
+        let joined = joiners.pop_front().and_then(|joiner| joiner.join().ok()?);
+        output.write_all(&joined.unwrap_or_default())
+    };
+    while let Some(block) = class_streams::read_block(blocks)? {
+        if joiners.len() == WORKERS {
+            write_first(&mut joiners)?;
+        }
+        // A JVM cannot start either where no thread can be made.
+        joiners.push_back(thread::Builder::new().spawn(move || class_streams::join(&block))?);
+    }
+    while !joiners.is_empty() {
+        write_first(&mut joiners)?;
+    }
+    Ok(())
 }

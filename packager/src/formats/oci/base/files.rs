@@ -7,7 +7,6 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::binary::Binary;
-use crate::formats::common::compression::BUFFER_SIZE;
 use crate::formats::common::gzip;
 use crate::formats::oci::image::Blob;
 use crate::tree::{self, Content};
@@ -176,7 +175,7 @@ fn entries_of(layer: &Content) -> Result<Vec<LayerEntry>> {
 
 fn decompressed(layer: &Content) -> Result<Box<dyn Read + '_>> {
     let head = layer.head(ZSTD_MAGIC.len() as u64)?;
-    let stored = BufReader::with_capacity(BUFFER_SIZE, layer.reader()?);
+    let stored = BufReader::new(layer.reader()?);
     if head.starts_with(&gzip::MAGIC) {
         Ok(Box::new(flate2::bufread::MultiGzDecoder::new(stored)))
     } else if head.starts_with(&ZSTD_MAGIC) {

@@ -1,7 +1,8 @@
 //! The format `rpm` is a package for Red Hat's and SUSE's systems. Its files are compressed with zstd,
 //! which rpm reads from version 4.14 on, as in RHEL 8 and SLES 15.
 
-use std::io::{BufWriter, Write};
+mod payload;
+
 use std::path::Path;
 
 use anyhow::Result;
@@ -22,16 +23,14 @@ use crate::versions;
 pub const FORMAT: Format = Format {
     name: "rpm",
     systems: &[Os::Linux],
-    is_solid: true,
     product: Product::File(FileFormat { file_name, is_program: false, write, is_made_by_rpack }),
 };
 
 const MAGIC: &[u8] = b"\xed\xab\xee\xdb";
 /// An rpm numbers the packagings of one version, and rpack always makes the first.
 const RELEASE: &str = "1";
-const ZSTD_LEVEL: i32 = 5;
-/// The builder is given a larger file by its path, so that it need not lie in memory.
-const LARGEST_BUFFERED: u64 = 1 << 20;
+/// The header names a level, which only tools that rebuild a payload from a delta would use.
+const ZSTD_LEVEL: i32 = 10;
 
 fn file_name(about: &About, target: Target) -> String {
     let version = versions::for_linux(&about.version);
@@ -45,7 +44,6 @@ fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     if install.tree.links.len() < layout.launchers.len() {
         fail!("two launchers would have the same command in /usr/bin"; "give one of them another name");
     }
-    let bar = input.progress_bar(path);
 
     let mut builder = describe(layout);
     // The builder moves any later date back to this one.
@@ -54,12 +52,10 @@ fn write(input: &Input<'_>, path: &Path) -> Result<()> {
     builder.using_config(BuildConfig::v4().compression(compression).source_date(latest_date));
     add_dependencies(&mut builder, layout);
     add_files(&mut builder, &install, timestamp)?;
-
-    // The builder tells of no progress, so the bar only shows that it is at work.
-    bar.tick();
-    let mut output = BufWriter::new(fs_err::File::create(path)?);
-    builder.build()?.write(&mut output)?;
-    Ok(output.flush()?)
+    if payload::is_large(&install.tree) {
+        builder.requires(Dependency::rpmlib("LargeFiles", "4.12.0-1"));
+    }
+    payload::write(builder.build()?.metadata, &install.tree, &input.compressor(path), path)
 }
 
 /// Starts a package that says what the app is.
@@ -91,6 +87,7 @@ fn add_dependencies(builder: &mut PackageBuilder, layout: &Layout<'_>) {
     }
 }
 
+/// The files are left empty for [`payload`] to fill.
 fn add_files(builder: &mut PackageBuilder, install: &Install, timestamp: u32) -> Result<()> {
     for folder in install.tree.folders() {
         // The other folders belong to the system, and the package must not own them.
@@ -106,10 +103,7 @@ fn add_files(builder: &mut PackageBuilder, install: &Install, timestamp: u32) ->
         if install.config_files.contains(path) {
             options = options.config().noreplace();
         }
-        match file.content.disk_path() {
-            Some(source) if file.content.size() > LARGEST_BUFFERED => builder.with_file(source, options)?,
-            _ => builder.with_file_contents(file.content.bytes()?, options)?,
-        };
+        builder.with_file_contents([], options)?;
     }
     for (path, target) in &install.tree.links {
         builder.with_symlink(FileOptions::symlink(format!("/{path}"), target).modified_at(timestamp.into()))?;

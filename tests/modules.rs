@@ -3,6 +3,7 @@
 mod bytecode;
 mod call_graph;
 mod dead_ends;
+mod download_sizes;
 mod outside_tools;
 mod reasons;
 mod rule_table;

@@ -82,6 +82,8 @@ pub fn main() -> ExitCode {
 /// Runs as [`main`] does, but apps for this machine get `host_launcher` in place of the embedded launcher.
 /// The end-to-end tests pass a fresh build. `--launcher` still wins.
 pub fn main_with_host_launcher(host_launcher: Option<&Path>) -> ExitCode {
+    // The compressors have another allocator, and can use only what this one has given back to the system.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     let Err(error) = run(Cli::parse(), host_launcher).and_then(|text| print(&text)) else {
         return ExitCode::SUCCESS;
     };
@@ -141,8 +143,12 @@ fn inspect(job: &Job) -> Result<String> {
     if job.run.json && job.requests.len() > 1 {
         misuse!("`rpack inspect --json` describes one target"; "choose it with --target");
     }
-    let describe = |analysis| text_or_json(&inspect::Inspection::of(analysis)?, job.run.json);
-    Ok(job.analyse()?.iter().map(describe).collect::<Result<Vec<_>>>()?.join("\n"))
+    let mut texts = Vec::new();
+    for (analysis, request) in job.analyse()?.iter().zip(&job.requests) {
+        texts.push(text_or_json(&inspect::Inspection::of(analysis, &request.runtime)?, job.run.json)?);
+    }
+    crate::cache::runtimes::trim();
+    Ok(texts.join("\n"))
 }
 
 fn text_or_json(value: &(impl Display + Serialize), json: bool) -> Result<String> {

@@ -2,6 +2,7 @@
 //! pack for any target, and most of why packing is fast.
 
 pub mod compiler_symbols;
+pub mod download_size;
 mod files;
 pub mod jimage;
 mod known_files;

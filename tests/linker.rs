@@ -150,14 +150,11 @@ fn a_trimmed_and_compressed_runtime_is_a_source_too() {
     let jdk = Jdk::since(17).find(|jdk| can_jlink(jdk)).unwrap();
     let from_full = sandbox.pack(args![hello, "--jdk", jdk.dir, "--add-modules", "java.prefs", "-o", "full"]);
     let modules = from_full.modules.join(",") + ",java.sql";
-    let ours_compressed =
-        sandbox.pack(args![hello, "--jdk", jdk.dir, "--add-modules", modules, "--compress", "-o", "small"]).runtime();
+    let ours = sandbox.pack(args![hello, "--jdk", jdk.dir, "--add-modules", modules, "-o", "small"]).runtime();
     let expected = listing(&sandbox, &from_full.runtime(), &classes, &[]);
-    for source in [
-        jlink(&sandbox, jdk, &modules, &["--compress=1"]),
-        jlink(&sandbox, jdk, &modules, &["--compress=2"]),
-        ours_compressed,
-    ] {
+    for source in
+        [jlink(&sandbox, jdk, &modules, &["--compress=1"]), jlink(&sandbox, jdk, &modules, &["--compress=2"]), ours]
+    {
         let packed = sandbox.pack(args![hello, "--jdk", source, "--add-modules", "java.prefs"]);
         assert_same(&listing(&sandbox, &packed.runtime(), &classes, &[]), &expected);
     }
@@ -189,4 +186,53 @@ fn compress_gives_no_more_than_jlinks_smallest() {
     let their_size = size_of_folder(&jlink(&sandbox, jdk, &packed.modules.join(","), &smallest));
     let our_size = size_of_folder(&packed.runtime());
     assert!(our_size <= their_size, "{our_size} > {their_size}");
+}
+
+/// Packs a single file, whose runtime is that of every download. Returns the runtime that its launch has unpacked.
+fn downloaded_runtime(sandbox: &Sandbox, jdk: &Jdk, options: &[&str]) -> PathBuf {
+    let single = sandbox.pack(args![sandbox.hello(), "--jdk", jdk.dir, "--format", "single", options]);
+    sandbox.assert_says_hello(&single.launcher);
+    let home = sandbox.path("home");
+    let release = files_in(&home).into_iter().find(|file| file.ends_with("jre/release")).unwrap();
+    home.join(release).with_file_name("")
+}
+
+#[test]
+fn a_download_has_the_same_runtime_as_a_folder() {
+    let classes_sandbox = Sandbox::new();
+    let classes = listing_classes(&classes_sandbox);
+    for jdk in Jdk::oldest_and_newest_since(11) {
+        let sandbox = Sandbox::new();
+        let options = ["--add-modules", "jdk.compiler,jdk.zipfs", "--locales", "de,ja,ru"];
+        let folder = sandbox.pack(args![sandbox.hello(), "--jdk", jdk.dir, options]).runtime();
+        let download = downloaded_runtime(&sandbox, jdk, &options);
+        assert_same(&listing(&sandbox, &download, &classes, &[]), &listing(&sandbox, &folder, &classes, &[]));
+        sandbox.run(download.join("bin/java"), ["-jar", "hello.jar"]);
+
+        // Only `ct.sym` tells the compiler that Java 10 has the one method and not the other.
+        let source = sandbox.write("Old.java", "class Old { Object old = java.util.List.of(\"\".isBlank()); }");
+        let mut javac = sandbox.command(download.join("bin/java"));
+        javac.args(args!["-m", "jdk.compiler/com.sun.tools.javac.Main", "--release", "10", source]);
+        javac.run().fails(1, "method isBlank()");
+    }
+}
+
+#[test]
+fn the_classes_that_compress_rewrites_do_the_same() {
+    let sandbox = Sandbox::new();
+    let source = [("ClassListing.java", include_str!("fixtures/java11/ClassListing.java"))];
+    let classes = sandbox.compile(Jdk::newest(), &["--release", "11"], &source);
+    for jdk in Jdk::oldest_and_newest_since(11) {
+        let pack = args![sandbox.hello(), "--jdk", jdk.dir, "--add-modules", "java.net.http"];
+        let [plain, compressed] = ["--compress=false", "--compress"].map(|option| {
+            let java = sandbox.pack(args![pack, option]).java_command();
+            let options =
+                ["-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:+BytecodeVerificationLocal"];
+            let listing =
+                sandbox.run(java, args![options, "-cp", classes, "ClassListing", "java.base", "java.net.http"]);
+            assert!(listing.contains("java.lang.Object.class") && listing.contains("(Integer.java:"));
+            listing.lines().map(str::to_owned).collect()
+        });
+        assert_same(&compressed, &plain);
+    }
 }

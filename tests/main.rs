@@ -36,6 +36,7 @@ mod linux {
     mod packages;
     mod real_apps;
     mod runtime;
+    mod runtime_cache;
     mod scripts;
     mod single_file;
     mod spring_boot;

@@ -12,10 +12,13 @@ use super::run::{HELLO, Run, Runnable};
 
 /// The path of rpack, for a test that starts it through another program.
 pub const RPACK: &str = env!("CARGO_BIN_EXE_rpack-under-test");
+/// Where rpack keeps linked and compressed runtimes on Linux, from a sandbox's root.
+pub const RUNTIME_CACHE: &str = "home/.cache/rpack/runtimes-v1";
 
 pub struct Sandbox {
     root: PathBuf,
     uses_committed_launcher: bool,
+    shares_runtime_cache: bool,
     _removed_when_dropped: tempfile::TempDir,
 }
 
@@ -47,12 +50,17 @@ impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::Builder::new().prefix("rpack-test-").tempdir().unwrap();
         let root = dunce::canonicalize(folder.path()).unwrap();
-        Self { root, uses_committed_launcher: false, _removed_when_dropped: folder }
+        Self { root, uses_committed_launcher: false, shares_runtime_cache: true, _removed_when_dropped: folder }
     }
 
     /// This is for a test of what only the committed launcher promises, such as that it runs on other Linux systems.
     pub fn with_committed_launcher() -> Self {
         Self { uses_committed_launcher: true, ..Self::new() }
+    }
+
+    /// The others share one cache of runtimes, which saves minutes.
+    pub fn with_own_runtime_cache() -> Self {
+        Self { shares_runtime_cache: false, ..Self::new() }
     }
 
     pub fn root(&self) -> &Path {
@@ -139,6 +147,14 @@ impl Sandbox {
     /// rpack gets [`Jdk::newest`] as `JAVA_HOME`, and no way to the internet.
     pub fn rpack(&self) -> Command {
         let mut command = self.packer(RPACK);
+        #[cfg(target_os = "linux")]
+        if self.shares_runtime_cache {
+            let shared = Path::new(env!("CARGO_TARGET_TMPDIR")).join("runtimes");
+            fs::create_dir_all(&shared).unwrap();
+            // This fails if the link is there already, or if the test has made the home folder useless.
+            let _ = fs::create_dir_all(self.path(RUNTIME_CACHE).with_file_name(""));
+            let _ = std::os::unix::fs::symlink(shared, self.path(RUNTIME_CACHE));
+        }
         if self.uses_committed_launcher {
             // Only `rpack_under_test.rs` reads this. rpack itself has no such variable.
             command.env("RPACK_TEST_LAUNCHER", "committed");

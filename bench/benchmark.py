@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import downloads
 import packing
 import spring_boot
 import starting
@@ -29,9 +30,7 @@ class Section:
 
 
 SECTIONS = {
-    "packing": Section(
-        "Packing", ["App", "rpack / jpackage", "As fast", "Peak memory", "Runtime", "Size ratio"], packing.packing
-    ),
+    "packing": Section("Packing", packing.PACKING_COLUMNS, packing.packing),
     "repacking": Section("Repacking after the jar changed", ["App", "rpack", "jpackage", "As fast"], packing.repacking),
     "start_up": Section("Start-up", starting.COLUMNS, starting.start_up),
     "first_response": Section("To a first window or reply", starting.COLUMNS, starting.first_response),
@@ -39,7 +38,9 @@ SECTIONS = {
     "spring_boot": Section("Spring Boot, to the first reply", spring_boot.COLUMNS, spring_boot.first_reply),
     "launcher": Section("The launcher", ["What", "Time"], starting.launcher),
     "targets": Section("Targets (WireMock)", ["Target", "Time"], packing.targets),
-    "formats": Section("Formats", ["Output", "rpack / jpackage", "As fast", "Size"], packing.formats),
+    "formats": Section("Formats (WireMock)", packing.FORMAT_COLUMNS, packing.formats),
+    "scale": Section("Ten times the jars (vnu)", packing.SCALE_COLUMNS, packing.scale),
+    "downloads": Section("Downloads, in MB", downloads.COLUMNS, downloads.downloads),
     "single": Section("Starting a single file (hello, no start-up cache)", ["What", "Time"], starting.single),
 }
 

@@ -7,31 +7,38 @@ from functools import partial
 from pathlib import Path
 
 from apps import App
-from measure import Contender, Rows, duel, milliseconds, race, run, size_in_megabytes
+from measure import Contender, Result, Rows, Word, duel, milliseconds, race, remove, run, run_once, size_in_megabytes
 from workbench import Workbench
+
+PACKING_COLUMNS = ["App", "jpackage", "rpack, no cache", "rpack, cached", "Peak memory", "Runtime on disk"]
+FORMAT_COLUMNS = ["Format", "jpackage", "rpack, no cache", "rpack, cached", "Peak memory"]
+SCALE_COLUMNS = ["Format", "Time", "Peak memory", "Time, 10x the jars", "Peak memory, 10x the jars"]
+LINUX_FORMATS = ("zip", "tar.gz", "oci", "single", "rpm", "deb")
+
+
+def beside(ours: Result, theirs: Result) -> str:
+    return f"{milliseconds(ours.seconds)} ({theirs.seconds / ours.seconds:.1f}x)"
 
 
 def packing(bench: Workbench) -> Rows:
-    speed_ratios = []
-    size_ratios = []
+    ratios = []
     for app in bench.apps.values():
-        ours, theirs = duel(bench.fresh_rpack(app), bench.fresh_jpackage(app), bench.rounds)
+        contenders = {"fresh": bench.fresh_rpack(app), "cached": bench.cached_rpack(app)}
+        fresh, cached, theirs = race({**contenders, "theirs": bench.fresh_jpackage(app)}, bench.rounds).values()
         our_size = size_in_megabytes(Path("ours", app.name, "jre"))
         their_size = size_in_megabytes(Path("theirs", app.name, "lib/runtime"))
         if app is not bench.hello:
-            speed_ratios.append(theirs.seconds / ours.seconds)
-            size_ratios.append(our_size / their_size)
+            ratios.append((theirs.seconds / fresh.seconds, theirs.seconds / cached.seconds, our_size / their_size))
         yield [
             f"{app.name} ({size_in_megabytes(bench.gathered_jars(app)):.1f} MB)",
-            f"{milliseconds(ours.seconds)} / {milliseconds(theirs.seconds)}",
-            f"{theirs.seconds / ours.seconds:.1f}x",
-            f"{ours.peak_megabytes:.0f} / {theirs.peak_megabytes:.0f} MB",
-            f"{our_size:.1f} / {their_size:.1f} MB",
-            f"{our_size / their_size:.2f}",
+            milliseconds(theirs.seconds),
+            beside(fresh, theirs),
+            beside(cached, theirs),
+            f"{fresh.peak_megabytes:.0f} / {theirs.peak_megabytes:.0f} MB",
+            f"{our_size:.1f} / {their_size:.1f} MB ({our_size / their_size:.2f})",
         ]
-    speed_ratio = statistics.geometric_mean(speed_ratios)
-    size_ratio = statistics.geometric_mean(size_ratios)
-    yield ["geometric mean of the real apps", "", f"{speed_ratio:.1f}x", "", "", f"{size_ratio:.2f}"]
+    fresh_mean, cached_mean, size_mean = (statistics.geometric_mean(column) for column in zip(*ratios, strict=True))
+    yield ["geometric mean of the real apps", "", f"{fresh_mean:.1f}x", f"{cached_mean:.1f}x", "", f"{size_mean:.2f}"]
 
 
 def add_an_entry(jar: Path) -> None:
@@ -72,25 +79,37 @@ def targets(bench: Workbench) -> Rows:
         yield [title, milliseconds(result.seconds)]
 
 
-def format_row(bench: Workbench, app: App, our_format: str, their_format: str, rounds: int) -> list[str]:
-    ours, theirs = duel(bench.fresh_rpack(app, "--format", our_format), bench.fresh_jpackage(app, their_format), rounds)
-    title = f"{app.name}, {our_format}"
-    if their_format != our_format:
-        title += " (jpackage: a folder)"
-    return [
-        title,
-        f"{ours.seconds:.2f} / {theirs.seconds:.2f} s",
-        f"{theirs.seconds / ours.seconds:.1f}x",
-        f"{size_in_megabytes(Path('ours')):.1f} / {size_in_megabytes(Path('theirs')):.1f} MB",
-    ]
+def format_options(bench: Workbench, kind: str) -> list[Word]:
+    """An msi needs a JDK for Windows, which takes the place of the benchmark's."""
+    more: list[Word] = ["--target", "windows-x64", "--jdk", bench.toolbox / "jdks/windows-x64-24"]
+    return ["--format", kind, *(more if kind == "msi" else [])]
 
 
 def formats(bench: Workbench) -> Rows:
-    # jpackage is slow here, and slowest for a deb, so these get fewer rounds.
-    rounds = min(3, bench.rounds)
-    apps = [bench.hello, bench.apps["wiremock"]]
-    for app in apps:
-        yield format_row(bench, app, "deb", "deb", rounds=1)
-    for app in apps:
-        yield format_row(bench, app, "rpm", "rpm", rounds)
-    yield format_row(bench, bench.hello, "single", "app-image", rounds)
+    """These take so long that one round tells enough. A format that jpackage lacks is set beside its deb."""
+    app = bench.apps["wiremock"]
+    their_results = {kind: run_once(bench.fresh_jpackage(app, kind)) for kind in ("deb", "rpm")}
+    rows = [(kind, format_options(bench, kind)) for kind in (*LINUX_FORMATS, "msi")]
+    rows += [(f"{kind}, `--compress`", ["--format", kind, "--compress"]) for kind in ("zip", "single", "deb")]
+    for title, options in rows:
+        theirs = their_results.get(title, their_results["deb"])
+        fresh, cached = duel(bench.fresh_rpack(app, *options), bench.cached_rpack(app, *options), rounds=1)
+        memory = f"{fresh.peak_megabytes:.0f} / {theirs.peak_megabytes:.0f} MB"
+        yield [title, milliseconds(theirs.seconds), beside(fresh, theirs), beside(cached, theirs), memory]
+
+
+def scale(bench: Workbench) -> Rows:
+    """The runtime is cached here, so that what is measured is the work on the app's own files."""
+    app = bench.apps["vnu"]
+    Path("more").mkdir()
+    for number in range(9):
+        # Each copy begins with a line of another length, so that no block of it is like another's.
+        Path(f"more/{number}.jar").write_bytes(b"#" * (number + 1) + b"\n" + app.jar.read_bytes())
+    for kind in ("dir", *LINUX_FORMATS, "msi"):
+        command = bench.rpack(app, "ours", *format_options(bench, kind))
+        run(command)
+        row = [kind]
+        for more in ([], ["--class-path", "more/*"]):
+            result = run_once(Contender([*command, *more], before=lambda: remove("ours")))
+            row += [milliseconds(result.seconds), f"{result.peak_megabytes:.0f} MB"]
+        yield row

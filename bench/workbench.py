@@ -48,8 +48,19 @@ class Workbench:
         return jars
 
     def fresh_rpack(self, app: App, *more: Word, jdk: Path | None = None) -> Contender:
-        """Each run packs into an empty `ours/`."""
-        return Contender(self.rpack(app, "ours", *more, jdk=jdk), before=lambda: remove("ours"))
+        """Each run packs into an empty `ours/`, as on a machine that has never packed anything."""
+        empty_cache = Path("no-runtimes").resolve()
+
+        def clear() -> None:
+            remove("ours")
+            remove(empty_cache)
+
+        return Contender(self.rpack(app, "ours", *more, jdk=jdk), {"XDG_CACHE_HOME": str(empty_cache)}, clear)
+
+    def cached_rpack(self, app: App, *more: Word) -> Contender:
+        """Each run packs into an empty `ours/`, with the cache that a run of `fresh_rpack` has just left."""
+        fresh = self.fresh_rpack(app, *more)
+        return Contender(fresh.command, fresh.env, before=lambda: remove("ours"))
 
     def fresh_jpackage(self, app: App, kind: str = "app-image") -> Contender:
         """Each run packs into an empty `theirs/`."""

@@ -148,6 +148,15 @@ fn a_library_cannot_name_a_place_outside_lib() {
 
 #[test]
 #[ignore = "needs Spring Boot: run scripts/test"]
+fn a_projects_copied_dependencies_do_not_ship_a_second_time() {
+    let sandbox = Sandbox::new();
+    small_app().save(sandbox.path("shop/target/shop.jar"));
+    library("b").save(sandbox.path("shop/target/dependency/b.jar"));
+    sandbox.try_pack(["inspect", "shop"]).succeeds_saying(UNPACKED);
+}
+
+#[test]
+#[ignore = "needs Spring Boot: run scripts/test"]
 fn a_jar_whose_app_could_change_ships_as_it_is() {
     let sandbox = Sandbox::new();
     let starting = |class: &str| small_app().attribute("Main-Class", &format!("{LOADER}.{class}"));

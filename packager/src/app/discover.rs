@@ -6,6 +6,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use rpack_java_files::manifest::{MAIN_CLASS, Manifest};
 
+use super::spring_boot;
 use crate::error::fail;
 use crate::jar::Jar;
 use crate::names::JarName;
@@ -162,7 +163,7 @@ fn as_app(path: &Path, wanted_class: Option<&str>) -> Option<Found> {
 
 /// A jar that names its dependencies, or holds them, needs no folder of them.
 fn dependency_folders(jar: &Path, manifest: &Manifest) -> Vec<PathBuf> {
-    if manifest.get("Class-Path").is_some() || is_fat_jar(jar) {
+    if manifest.get("Class-Path").is_some() || is_fat_jar(jar) || spring_boot::start_class(manifest).is_some() {
         return Vec::new();
     }
     DEPENDENCY_FOLDERS.iter().map(|name| jar.with_file_name(name)).filter(|folder| folder.is_dir()).collect()

@@ -25,7 +25,7 @@ pub fn check(jar: &Jar, sources: &Sources, launchers: &[Launcher]) -> Result<()>
     if sources.whole.is_some() {
         keep_nested!("it is part of a distribution, and was not named by itself");
     }
-    if let Some(first) = sources.class_path.first() {
+    if let Some(first) = sources.class_path.iter().find(|path| Some(*path) != sources.jar.as_ref()) {
         keep_nested!("{} is on the class path, and so comes before the jar's own classes", first.display());
     }
     for launcher in launchers {

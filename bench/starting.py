@@ -111,7 +111,9 @@ def first_response(bench: Workbench) -> Rows:
 def long_jobs(bench: Workbench) -> Rows:
     for name, job in LONG_JOBS.items():
         contenders = warmed_beside_java(bench, bench.apps[name], job, seconds_to_exit)
-        times = medians(contenders, seconds_to_exit, bench.rounds)
+        # With C1 alone a job is so much slower that one run shows it.
+        times = {"optimized": seconds_to_exit(contenders.pop("optimized"))}
+        times |= medians(contenders, seconds_to_exit, bench.rounds)
         row = [name, milliseconds(times["java"])]
         for ours in ("warm", "optimized"):
             row += [milliseconds(times[ours]), f"{times[ours] / times['java']:.2f}"]

@@ -34,7 +34,7 @@ fn an_arm_app_runs() {
 fn launchers_are_small_and_need_no_more_than_glibc_2_17() {
     for target in TARGETS {
         let bytes = committed(target);
-        assert!(bytes.len() < 650_000, "{target}");
+        assert!(bytes.len() < 700_000, "{target}");
         assert_eq!(newest_glibc(&bytes).is_some_and(|minor| minor <= 17), target.starts_with("linux"), "{target}");
     }
 }

@@ -18,8 +18,8 @@ const STREAM_FLAGS: [u8; 2] = [0, 1];
 /// Everything is padded to a multiple of this, and a CRC-32 is as long.
 const WORD: usize = 4;
 
-/// Each thread needs eight times the dictionary's size in memory, and twelve times with `--compress`.
-const DICTIONARY_BITS: u32 = 22;
+/// Each thread needs twelve times the dictionary's size in memory. Twice the size would gain 1%.
+const DICTIONARY_BITS: u32 = 21;
 /// Each filter has an ID, the size of its properties, and those.
 const X86_FILTER: [u8; 2] = [0x04, 0];
 const LZMA2_FILTER: [u8; 3] = [0x21, 1, (DICTIONARY_BITS as u8 - 12) * 2];
@@ -69,7 +69,7 @@ fn options(kind: Kind, is_thorough: bool) -> Result<LzmaOptions> {
         options.nice_len(273);
     } else {
         // Choosing well among few matches gains more for its time than any preset does.
-        options.mode(Mode::Normal).match_finder(MatchFinder::HashChain4).depth(4).nice_len(16);
+        options.mode(Mode::Normal).match_finder(MatchFinder::BinaryTree4).depth(6).nice_len(16);
     }
     Ok(options)
 }

@@ -1,4 +1,4 @@
-//! The first half of the pipeline, which writes nothing: it reads the app, and chooses its JDK and its modules.
+//! The first half of the pipeline, which writes no output: it reads the app, and chooses its JDK and its modules.
 
 use std::path::Path;
 

@@ -5,7 +5,7 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use crate::support::{RUNTIME_CACHE, Runnable, Sandbox, args, fingerprints};
+use crate::support::{RUNTIME_CACHE, Runnable, Sandbox, args, fingerprints, toolbox};
 
 /// Returns the cache's entries, the largest first.
 fn entries(sandbox: &Sandbox) -> Vec<PathBuf> {
@@ -92,4 +92,16 @@ fn the_entries_that_were_unused_longest_go_unless_another_pack_reads_them() {
     assert_eq!(names.len(), 3, "{names:?}");
     names.retain(|name| name.len() < 10);
     assert_eq!(names, ["in-use", "recent"]);
+}
+
+#[test]
+#[ignore = "needs real apps: run scripts/test"]
+fn a_jar_that_was_scanned_before_gives_the_same_findings() {
+    let sandbox = Sandbox::with_own_runtime_cache();
+    let inspect = || sandbox.try_pack(args!["inspect", "--json", toolbox("apps/wiremock.jar")]).ok();
+    let first = inspect();
+    let kept = inodes(&entries(&sandbox));
+    assert!(!kept.is_empty());
+    assert_eq!(inspect(), first);
+    assert_eq!(inodes(&entries(&sandbox)), kept);
 }

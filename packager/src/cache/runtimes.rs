@@ -1,4 +1,5 @@
-//! Keeps what is slow to make and the same for many packs: linked jimages, and compressed parts of runtimes.
+//! Keeps what is slow to make and the same for many packs: linked jimages, compressed parts of runtimes, and
+//! which classes of a jar decide its runtime.
 //!
 //! An entry is a file that is named by its [`Key`], and holds some bytes and then their digest. Nothing here
 //! fails: an entry that is damaged or cannot be read is made again, and one that cannot be written is not kept.

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use rpack_contract::digest::Digest;
 use rpack_java_files::class_file::ModuleInfo;
 use rpack_java_files::jar::{self, Edit, Edits, Entry, MAX_ENTRY_BYTES, ZIP_MAGIC};
 use rpack_java_files::manifest::Manifest;
@@ -67,6 +68,14 @@ impl Jar {
         self.source.length()
     }
 
+    /// Reads the whole jar, which is ten times as fast as unpacking it.
+    pub fn digest(&self) -> Result<String> {
+        let mut digest = Digest::default();
+        let mut bytes = BufReader::with_capacity(COPY_BUFFER_SIZE, self.source.part(0, self.size()));
+        io::copy(&mut bytes, &mut digest).with_context(|| format!("cannot read {}", self.name))?;
+        Ok(digest.hex())
+    }
+
     pub fn is_zip64_after_a_prefix(&self) -> bool {
         self.directory.is_zip64_after_a_prefix()
     }
@@ -94,7 +103,7 @@ impl Jar {
     }
 
     pub fn reader(&self) -> EntryReader<'_> {
-        EntryReader { jar: self, reader: self.directory.reader() }
+        EntryReader { jar: self, reader: self.directory.reader(), has_warned: false }
     }
 
     /// Returns `None` if the jar has no such entry.
@@ -170,6 +179,7 @@ fn why_unreadable(mut file: FileRange) -> &'static str {
 pub struct EntryReader<'a> {
     jar: &'a Jar,
     reader: jar::EntryReader<'a, FileRange>,
+    pub has_warned: bool,
 }
 
 impl EntryReader<'_> {
@@ -181,6 +191,7 @@ impl EntryReader<'_> {
                 // Java does not look at checksums, so such a jar may still run.
                 if !unpacked.has_right_checksum {
                     ui::warn(format_args!("{} has entries with a wrong checksum, and may be damaged", jar.name));
+                    self.has_warned = true;
                 }
                 return Ok(unpacked.bytes);
             }

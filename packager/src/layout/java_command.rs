@@ -19,7 +19,7 @@ const LIBRARIES_FROM_BIN: &[u8; 15] = b"$ORIGIN/../lib/";
 const WINDOWED_JAVA: &str = "javaw";
 
 pub fn add(layout: &mut Layout<'_>, app: &App) -> Result<()> {
-    let has_child_jvms = app.findings.mentions.values().any(|mentions| mentions.names_runtime_command);
+    let has_child_jvms = app.findings.mentions.values().any(|mentions| mentions.runtime_command.is_some());
     let is_needed = layout.runs_script() || (has_child_jvms && layout.main_launcher().settings.self_warming);
     if !is_needed {
         return Ok(());

@@ -65,17 +65,21 @@ impl Findings {
         }
     }
 
-    /// Notes what an entry's content tells.
-    pub(super) fn add_content(&mut self, jar: &Arc<str>, name: &str, bytes: &[u8], interests: &Interests) {
+    /// Notes what an entry's content tells. Returns false only if the findings would be the same without that entry.
+    pub(super) fn add_content(&mut self, jar: &Arc<str>, name: &str, bytes: &[u8], interests: &Interests) -> bool {
         // Most entries have nothing new to note, so their name is copied only when it is first needed.
         let lazy_entry = LazyCell::new(|| JarEntry { jar: jar.clone(), name: name.into() });
         let found_in = || JarEntry::clone(&lazy_entry);
         match EntryKind::of(name) {
-            EntryKind::Class => self.add_class(name, bytes, interests, &found_in),
+            EntryKind::Class => {
+                self.add_class(name, bytes, interests, &found_in);
+                return LazyCell::get(&lazy_entry).is_some();
+            }
             EntryKind::Providers { service } => self.add_providers(service, bytes, &found_in),
             EntryKind::MavenProperties => self.maven_artifacts.extend(maven_coordinates(bytes)),
             EntryKind::Jar | EntryKind::Other => {}
         }
+        true
     }
 
     fn add_class(&mut self, name: &str, bytes: &[u8], interests: &Interests, found_in: &impl Fn() -> JarEntry) {

@@ -32,8 +32,8 @@ pub struct Mentions {
     pub methods: FxHashMap<MethodName, JarEntry>,
     /// The tools that may be asked of `ToolProvider`.
     pub tools: FxHashMap<&'static str, JarEntry>,
-    /// Whether a class looks for a command of its own runtime, as one does that starts a child JVM.
-    pub names_runtime_command: bool,
+    /// A class that looks for a command of its own runtime, as one does that starts a child JVM.
+    pub runtime_command: Option<JarEntry>,
 }
 
 impl Mentions {
@@ -49,7 +49,7 @@ impl Mentions {
                 continue;
             }
             if text == JAVA_HOME_PROPERTY && class.texts().any(names_bin_folder) {
-                self.names_runtime_command = true;
+                self.runtime_command.get_or_insert_with(found_in);
             }
             if may_be_signature(text) {
                 self.add_signature(text, found_in);
@@ -114,7 +114,7 @@ impl Mentions {
         add_absent(&mut self.words, later.words);
         add_absent(&mut self.methods, later.methods);
         add_absent(&mut self.tools, later.tools);
-        self.names_runtime_command |= later.names_runtime_command;
+        self.runtime_command = self.runtime_command.take().or(later.runtime_command);
     }
 }
 

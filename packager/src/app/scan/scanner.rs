@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
 use rayon::prelude::*;
+use rpack_contract::digest::Digest;
 use rpack_java_files::class_file::{ModuleInfo, module_info};
 use rpack_java_files::jar::MAX_ENTRY_BYTES;
 use rpack_java_files::manifest::Manifest;
@@ -14,6 +15,7 @@ use rpack_java_files::manifest::Manifest;
 use super::entry_kind::EntryKind;
 use super::findings::Findings;
 use super::interests::Interests;
+use crate::cache::runtimes::{self, Key};
 use crate::error::fail;
 use crate::jar::Jar;
 use crate::tree::{self, Tree};
@@ -25,6 +27,8 @@ const BASE_ALLOWANCE: u64 = 512 << 20;
 const MAX_EXPANSION: u64 = 50;
 /// The entries of a large jar are shared among threads in runs of this many.
 const ENTRIES_PER_TASK: usize = 1500;
+/// A jar with fewer entries to read is scanned about as soon as it is found in the cache.
+const FEWEST_CACHED_ENTRIES: usize = 100;
 
 /// What one jar or class folder holds.
 pub struct Scan {
@@ -150,12 +154,12 @@ impl JarScanner<'_> {
         }
         self.reserve(jar, to_read.iter().chain(&inner_jars))?;
 
-        let from_entries = to_read.par_chunks(ENTRIES_PER_TASK).map(|indexes| self.read_entries(jar, indexes));
+        let from_entries = self.read_telling_entries(jar, &to_read)?;
         let from_inner_jars = inner_jars.par_iter().map(|&index| match jar.inner(index)? {
             Some(inner) => self.scan(&Arc::new(inner), depth + 1),
             None => Ok(Findings::default()),
         });
-        Ok(from_names.merged(merge_all(from_entries.chain(from_inner_jars))?))
+        Ok(from_names.merged(from_entries).merged(merge_all(from_inner_jars)?))
     }
 
     /// Takes the size of these entries from the allowance, or fails if too little is left.
@@ -173,15 +177,43 @@ impl JarScanner<'_> {
         Ok(())
     }
 
-    fn read_entries(&self, jar: &Jar, indexes: &[usize]) -> Result<Findings> {
-        let mut reader = jar.reader();
-        let mut findings = Findings::default();
-        for &index in indexes {
-            let entry = jar.entry(index)?;
-            let name = String::from_utf8_lossy(entry.name_raw());
-            findings.add_content(&jar.name, &name, reader.read(index)?, self.interests);
+    /// Few of a jar's classes name anything that those before them have not. The cache keeps the indexes of those
+    /// few, so a later scan of the same jar reads no others, and finds the same.
+    fn read_telling_entries(&self, jar: &Jar, indexes: &[usize]) -> Result<Findings> {
+        if indexes.len() < FEWEST_CACHED_ENTRIES {
+            return Ok(self.read_entries(jar, indexes)?.0);
         }
-        Ok(findings)
+        let mut from_all = None;
+        let telling = runtimes::bytes(&Key::new(Digest::default().add("scan").add(jar.digest()?)), || {
+            let (findings, telling) = self.read_entries(jar, indexes)?;
+            from_all = Some(findings);
+            Ok(serde_json::to_vec(&telling)?)
+        })?;
+        match from_all {
+            Some(findings) => Ok(findings),
+            None => Ok(self.read_entries(jar, &serde_json::from_slice::<Vec<usize>>(&telling)?)?.0),
+        }
+    }
+
+    /// Also returns the indexes of the entries that added to the findings, or gave cause for a warning.
+    fn read_entries(&self, jar: &Jar, indexes: &[usize]) -> Result<(Findings, Vec<usize>)> {
+        let read_run = |indexes: &[usize]| {
+            let mut reader = jar.reader();
+            let mut findings = Findings::default();
+            let mut telling = Vec::new();
+            for &index in indexes {
+                let entry = jar.entry(index)?;
+                let name = String::from_utf8_lossy(entry.name_raw());
+                let is_news = findings.add_content(&jar.name, &name, reader.read(index)?, self.interests);
+                if is_news || reader.has_warned {
+                    telling.push(index);
+                }
+            }
+            Ok((findings, telling))
+        };
+        indexes.par_chunks(ENTRIES_PER_TASK).map(read_run).try_reduce(Default::default, |earlier, later| {
+            Ok((earlier.0.merged(later.0), [earlier.1, later.1].concat()))
+        })
     }
 }
 

@@ -68,7 +68,7 @@ impl Jar {
         self.source.length()
     }
 
-    /// Reads the whole jar, which is ten times as fast as unpacking it.
+    /// Reads the whole jar, which is far quicker than unpacking it.
     pub fn digest(&self) -> Result<String> {
         let mut digest = Digest::default();
         let mut bytes = BufReader::with_capacity(COPY_BUFFER_SIZE, self.source.part(0, self.size()));

@@ -20,7 +20,8 @@ impl Body {
     pub fn copy(class: &ClassFile<'_>, source: &[u8]) -> Option<Self> {
         let mut copier = Copier { class, source: Reader(source), body: Self::default(), depth: 0 };
         let _flags = copier.number()?;
-        let _class_and_superclass = copier.indexes(2)?;
+        // These are the class and its superclass.
+        copier.indexes(2)?;
         copier.list(Copier::index)?;
         for _fields_then_methods in 0..2 {
             copier.list(|copier| {
@@ -206,7 +207,8 @@ impl Copier<'_> {
             19 | 20 | 178..=187 | 189 | 192 | 193 | 197 => self.index()?,
             TABLESWITCH | LOOKUPSWITCH => {
                 let offset = self.body.bytes.len() - code_start;
-                let _padding_and_default = self.bytes(offset.next_multiple_of(WORD) - offset + WORD)?;
+                // The default target follows the padding.
+                self.bytes(offset.next_multiple_of(WORD) - offset + WORD)?;
             }
             _ => {}
         }

@@ -23,6 +23,9 @@ use crate::sign::macho;
 use crate::target::Os;
 use crate::ui;
 
+/// Later releases store each jar's real path in a linked archive, as the code source of its classes.
+const LAST_JAVA_WITH_MOVABLE_LINKING: u32 = 25;
+
 // These are the names in the scratch folder.
 const APP: &str = "app";
 const MOVED_APP: &str = "moved";
@@ -65,7 +68,9 @@ struct Training<'a> {
 impl<'a> Training<'a> {
     fn new(layout: &'a Layout<'a>, vm_options: &[String], scratch: PathBuf) -> Result<Self> {
         let settings = &layout.main_launcher().settings;
-        match Fit::of(vm_options, settings.java, Kind::wanted_by(settings)) {
+        let wanted =
+            if settings.java <= LAST_JAVA_WITH_MOVABLE_LINKING { Kind::wanted_by(settings) } else { Kind::App };
+        match Fit::of(vm_options, settings.java, wanted) {
             Some(fit) if fit.kind != Kind::Jdk => Ok(Self { layout, settings, fit, scratch }),
             _ => fail!("--train cannot make an archive for this app";
                        "it needs Java {FIRST_JAVA} or later, \

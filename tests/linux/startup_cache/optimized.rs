@@ -84,7 +84,7 @@ fn a_trained_archive_is_linked_and_serves_any_copy() {
         app.sandbox.run_shell("cp -r dist/probe copy && rm -r dist");
         app.launcher = app.sandbox.path("copy/probe");
         assert!(app.shares("Probe", "", &["args"]));
-        assert_eq!(app.last_launch_shared(LOADED_FOR_OPTIONS), JAVAS_THAT_LINK.contains(&jdk.feature));
+        assert_eq!(app.last_launch_shared(LOADED_FOR_OPTIONS), jdk.feature == 25);
         let location = format!("file:{}\n", app.sandbox.path("copy/lib/probe.jar").display());
         app.command().arg("location").run().prints_only(&location);
         app.launch("-Xms1m");

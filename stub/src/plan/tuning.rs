@@ -6,13 +6,13 @@
 use rpack_contract::class_archive::heap;
 use rpack_contract::options::search::has_any;
 
-/// These are five times HotSpot's own. Code that is hot for long still reaches C2, a few milliseconds later,
+/// These are ten times HotSpot's own. Code that is hot for long still reaches C2, a few milliseconds later,
 /// but a short run no longer shares its cores with compilations that it will not live to use.
 const LATER_C2: [&str; 4] = [
-    "-XX:Tier4InvocationThreshold=25000",
-    "-XX:Tier4MinInvocationThreshold=3000",
-    "-XX:Tier4CompileThreshold=75000",
-    "-XX:Tier4BackEdgeThreshold=200000",
+    "-XX:Tier4InvocationThreshold=50000",
+    "-XX:Tier4MinInvocationThreshold=6000",
+    "-XX:Tier4CompileThreshold=150000",
+    "-XX:Tier4BackEdgeThreshold=400000",
 ];
 const ONLY_C1: &str = "-XX:TieredStopAtLevel=1";
 const SERIAL_COLLECTOR: &str = "-XX:+UseSerialGC";

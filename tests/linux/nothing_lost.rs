@@ -64,9 +64,13 @@ fn runs_into_one_folder_take_turns() {
 
 #[test]
 fn the_output_is_never_its_own_input() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_own_runtime_cache();
     sandbox.hello();
-    let pack = || fingerprints(&sandbox.pack(["hello.jar", "--include", ".=all"]).path);
+    let pack = || {
+        let mut rpack = sandbox.rpack();
+        rpack.env("XDG_CACHE_HOME", sandbox.root()).args(["hello.jar", "--include", ".=all"]);
+        fingerprints(&sandbox.outputs_of(&mut rpack)[0].path)
+    };
     assert_eq!(pack(), pack());
     assert_eq!(sandbox.names_in("dist/hello/all"), ["hello.jar"]);
     sandbox.try_pack(["dist/hello/lib/hello.jar"]).fails(1, "which packing would replace");

@@ -1,26 +1,31 @@
-//! Tells what earlier runs have left in the output folder. An included folder may hold that folder,
-//! or even be it, and none of this may be packed again.
+//! Tells what earlier runs have left in the output folder and in the cache folder. An included folder may hold
+//! those, or even be the first, and none of this may be packed again.
 
 use std::path::{Path, PathBuf};
 
 use super::earlier_app::is_app;
 use super::folder::{STAGING, readable_entries};
 use super::{checksums, saved_edits};
-use crate::formats;
+use crate::{cache, formats};
 
 pub struct EarlierOutput {
     /// The output folder's real path, or `None` while there is no such folder.
     folder: Option<PathBuf>,
+    /// CI services often have the cache within the project, since they keep no other folder between runs.
+    cache_folder: Option<PathBuf>,
     writes_checksums: bool,
 }
 
 impl EarlierOutput {
     pub fn in_folder(folder: &Path, writes_checksums: bool) -> Self {
-        Self { folder: dunce::canonicalize(folder).ok(), writes_checksums }
+        Self { folder: dunce::canonicalize(folder).ok(), cache_folder: cache::location().ok(), writes_checksums }
     }
 
     /// `path` must be a real path, with no links in it.
     pub fn contains(&self, path: &Path) -> bool {
+        if self.is_cache_folder(path) {
+            return true;
+        }
         let Some(folder) = self.folder.as_deref() else { return false };
         if path == folder {
             return true;
@@ -35,6 +40,12 @@ impl EarlierOutput {
             return true;
         }
         formats::is_made_by_rpack(path).unwrap_or(false)
+    }
+
+    /// The real path is looked up only now, since this run may have made the folder.
+    fn is_cache_folder(&self, path: &Path) -> bool {
+        let Some(cache_folder) = &self.cache_folder else { return false };
+        path.file_name() == cache_folder.file_name() && dunce::canonicalize(cache_folder).is_ok_and(|real| real == path)
     }
 }
 

@@ -77,12 +77,14 @@ fn what_the_first_release_made_is_replaced_though_it_was_signed() {
 
 #[test]
 fn earlier_output_in_an_included_folder_is_not_packed_again() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_own_runtime_cache();
     sandbox.hello();
     sandbox.write("mine.zip", "Made by rpack");
     let pack = |version: &str| {
         let options = ["--format", "dir,zip,tar.gz,single", "--sbom", "--checksums", "--app-version", version];
-        sandbox.pack(args!["hello.jar", "--include", ".=data", "-o", ".", options]).path
+        let mut rpack = sandbox.rpack();
+        rpack.env("XDG_CACHE_HOME", sandbox.root()).args(args!["hello.jar", "--include", ".=data", "-o", ".", options]);
+        sandbox.outputs_of(&mut rpack).remove(0).path
     };
     let first = fingerprints(&pack("1.0"));
     sandbox.write("hello/jre/release", "edited");

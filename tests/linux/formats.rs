@@ -3,24 +3,19 @@
 mod dates;
 
 use std::fs;
-use std::path::Path;
 
-use crate::support::{Jar, Jdk, RPACK, Runnable, Sandbox, args, files_in, fingerprints, sha256, write_icon};
+use crate::support::{
+    Jar, Jdk, RPACK, Runnable, Sandbox, args, files_in, fingerprints, fingerprints_in_any_format, sha256, write_icon,
+};
 
 #[test]
 #[ignore = "needs unzip: run scripts/test"]
 fn archives_unpack_to_the_folder() {
     let sandbox = Sandbox::new();
     let folder = sandbox.pack([sandbox.probe(), "--format", "dir,zip,tar.gz"]).path;
-    // A download stores its classes in another way, and its inventory has their digest.
-    let but_for_the_jimage = |app: &Path| {
-        let mut files = fingerprints(app);
-        assert!(files.remove("jre/lib/modules").is_some() && files.remove("lib/rpack/files.txt").is_some());
-        files
-    };
     for unpack in ["unzip -q dist/*.zip", "tar -xzf dist/*.tar.gz"] {
         sandbox.run_shell(unpack);
-        assert_eq!(but_for_the_jimage(&sandbox.path("probe")), but_for_the_jimage(&folder));
+        assert_eq!(fingerprints_in_any_format(&sandbox.path("probe")), fingerprints_in_any_format(&folder));
         assert_eq!(sandbox.run(sandbox.path("probe/probe"), ["child", "echo", "child"]), "child\n");
         fs::remove_dir_all(sandbox.path("probe")).unwrap();
     }

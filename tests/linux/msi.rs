@@ -9,7 +9,7 @@ use std::path::Path;
 
 use self::machine::Windows;
 use crate::support::wine::pack_for_windows;
-use crate::support::{Packed, Sandbox, args, files_in, fingerprints, write_icon};
+use crate::support::{Packed, Sandbox, args, files_in, fingerprints_in_any_format, write_icon};
 
 const NAME: &str = "Ünï [Probe] & $x";
 
@@ -22,7 +22,7 @@ fn pack(sandbox: &Sandbox, version: &str) -> [Packed; 2] {
 }
 
 fn hashes(folder: &Path) -> BTreeMap<String, String> {
-    fingerprints(folder).into_iter().map(|(file, fingerprint)| (file, fingerprint.sha256)).collect()
+    fingerprints_in_any_format(folder).into_iter().map(|(file, fingerprint)| (file, fingerprint.sha256)).collect()
 }
 
 fn count_shortcuts(windows: &Windows) -> usize {

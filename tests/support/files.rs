@@ -54,6 +54,13 @@ pub fn fingerprints(root: &Path) -> BTreeMap<String, Fingerprint> {
     fingerprints
 }
 
+/// A download stores its classes in another way than a folder does, and each one's inventory has their digest.
+pub fn fingerprints_in_any_format(app: &Path) -> BTreeMap<String, Fingerprint> {
+    let mut files = fingerprints(app);
+    assert!(files.remove("jre/lib/modules").is_some() && files.remove("lib/rpack/files.txt").is_some());
+    files
+}
+
 pub fn size_of_folder(root: &Path) -> u64 {
     files_in(root).iter().map(|name| fs::symlink_metadata(root.join(name)).unwrap().len()).sum()
 }

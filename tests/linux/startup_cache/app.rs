@@ -15,6 +15,8 @@ impl CachingApp {
     pub fn pack(jdk: &Jdk, options: &[&str]) -> Self {
         let sandbox = Sandbox::new();
         let launcher = sandbox.pack(args![sandbox.probe(), "--jdk", jdk.dir, options]).launcher;
+        // The app's user has none of what packing has cached.
+        std::fs::remove_dir_all(sandbox.path("home")).unwrap();
         Self { sandbox, launcher }
     }
 

@@ -9,8 +9,8 @@ from apps import App
 from measure import Rows, Word, remove, run, size_in_megabytes
 from workbench import Workbench
 
-# These have the smallest, the usual and the largest set of modules among the real apps. The last has the compiler.
-APPS = ("hello", "wiremock", "closure")
+# The first has the usual set of modules, and the second the Java compiler too.
+APPS = ("wiremock", "closure")
 COLUMNS = ["Format", "jpackage", *(f"{name}{option}" for name in APPS for option in ("", ", `--compress`"))]
 FORMATS = ("zip", "tar.gz", "oci", "deb", "rpm", "single")
 
@@ -22,7 +22,7 @@ JPACKAGES_JLINK_OPTIONS = ("--strip-native-commands", "--strip-debug", "--no-man
 
 
 def stand_in_app(bench: Workbench) -> App:
-    """This jar of 1 KB is packed in place of each app, with that app's modules."""
+    """This jar of 1 KB is packed in place of each app, with that app's modules. Those may bring a few more."""
     Path("StandIn.java").write_text(STAND_IN)
     run([bench.jdk / "bin/javac", "--release", "17", "-d", "stand-in", "StandIn.java"])
     run([bench.jdk / "bin/jar", "cfe", "stand-in.jar", "StandIn", "-C", "stand-in", "."])

@@ -10,7 +10,7 @@ use crate::extras::single_instance::{self, Inbox};
 use crate::extras::splash;
 use crate::jvm::{self, Libjvm};
 use crate::os::{self, EnvChanges};
-use crate::plan::Plan;
+use crate::plan::{Plan, tuning};
 use crate::support::failure::Failure;
 use crate::support::trace::trace;
 
@@ -42,6 +42,7 @@ impl MainThread<'_> {
 
     fn stack_size(&self) -> usize {
         match self.plan.options.size("-Xss") as usize {
+            0 if self.hidden_options.contains(&tuning::STACK_FOR_C1.into()) => tuning::STACK_BYTES_FOR_C1,
             0 => self.libjvm.default_stack_size().unwrap_or(USUAL_STACK),
             asked => asked.max(SMALLEST_STACK),
         }

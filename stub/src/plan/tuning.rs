@@ -15,6 +15,11 @@ const LATER_C2: [&str; 4] = [
     "-XX:Tier4BackEdgeThreshold=400000",
 ];
 const ONLY_C1: &str = "-XX:TieredStopAtLevel=1";
+/// C1's frames are larger than C2's, so a recursion that fits under `java` needs more stack. This is at least twice
+/// what any system's JVM gives a thread.
+pub const STACK_FOR_C1: &str = "-Xss4m";
+pub const STACK_BYTES_FOR_C1: usize = 4 << 20;
+const STACK_OPTIONS: [&str; 2] = ["-Xss", "-XX:ThreadStackSize="];
 const SERIAL_COLLECTOR: &str = "-XX:+UseSerialGC";
 
 /// The VM reads further options from these files, which may say anything.
@@ -33,6 +38,9 @@ pub fn for_fastest_start(given: &[String]) -> Vec<String> {
     }
     if leaves_compilers_open(given) {
         options.push(ONLY_C1.to_owned());
+        if !has_any(given, &STACK_OPTIONS) {
+            options.push(STACK_FOR_C1.to_owned());
+        }
     }
     if !has_any(given, &COLLECTOR_OPTIONS) && !has_flag_about(given, &COLLECTOR_WORDS) {
         options.push(SERIAL_COLLECTOR.to_owned());
@@ -63,8 +71,11 @@ mod tests {
 
     #[test]
     fn what_the_user_has_chosen_is_left_alone() {
-        assert_eq!(for_fastest_start("-Xms1g -XX:ErrorFile=GC -DTier=1"), "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
-        assert_eq!(for_fastest_start("-Xms1g -XX:+AggressiveHeap"), "-XX:TieredStopAtLevel=1");
+        assert_eq!(
+            for_fastest_start("-Xms1g -XX:ErrorFile=GC -DTier=1 -Xss1m"),
+            "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+        );
+        assert_eq!(for_fastest_start("-Xms1g -XX:+AggressiveHeap"), "-XX:TieredStopAtLevel=1 -Xss4m");
         assert_eq!(for_fastest_start("-Xms1g -XX:-TieredCompilation"), "-XX:+UseSerialGC");
         assert_eq!(for_fastest_start("-XX:VMOptionsFile=more"), "");
     }

@@ -3,7 +3,7 @@
 use super::app::CachingApp;
 use crate::linux::scripts::distribution;
 use crate::support::startup_cache::wait_for_builders;
-use crate::support::{Jdk, Runnable, Sandbox, args};
+use crate::support::{Jdk, Runnable, Sandbox, args, toolbox};
 
 const OPTIMIZE: [&str; 2] = ["--optimize", "startup"];
 const SHOW_FLAGS: &str = "-XX:+PrintCommandLineFlags";
@@ -104,4 +104,14 @@ fn a_scripts_jvm_is_optimized_and_its_children_are_not() {
         assert_eq!(has_only_c1, [true, false], "{flags}");
         wait_for_builders(&sandbox);
     }
+}
+
+/// This checker's schema is so deep that C1's frames for it outgrow the usual stack.
+#[test]
+#[ignore = "needs real apps: run scripts/test"]
+fn a_deep_recursion_that_fits_under_java_still_fits() {
+    let sandbox = Sandbox::new();
+    let page = sandbox.write("page.html", "<!DOCTYPE html><html lang=en><title>Title</title><p>Text");
+    let packed = sandbox.pack(args![toolbox("apps/vnu.jar"), OPTIMIZE]);
+    assert_eq!(sandbox.run(packed.launcher, [page]), "");
 }

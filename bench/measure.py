@@ -28,6 +28,11 @@ class Result:
     peak_megabytes: float
 
 
+Clock = Callable[[Contender], float]
+"""It starts an app, and returns the seconds until the app has done what counts."""
+Times = dict[str, float]
+
+
 def run(command: Sequence[Word], env: Mapping[str, str] | None = None) -> str:
     done = subprocess.run(command, env={**os.environ, **(env or {})}, capture_output=True, text=True, check=False)
     if done.returncode != 0:
@@ -72,6 +77,11 @@ def race(contenders: Mapping[str, Contender], rounds: int) -> dict[str, Result]:
         for name, contender in contenders.items():
             runs[name].append(run_once(contender))
     return {name: median(results) for name, results in runs.items()}
+
+
+def medians(contenders: dict[str, Contender], clock: Clock, rounds: int) -> Times:
+    laps = [{name: clock(contender) for name, contender in contenders.items()} for _ in range(rounds)]
+    return {name: statistics.median(lap[name] for lap in laps) for name in contenders}
 
 
 def duel(ours: Contender, theirs: Contender, rounds: int) -> tuple[Result, Result]:

@@ -3,11 +3,9 @@
 import http.client
 import os
 import socket
-import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping
 
 from measure import Contender, wait_for_builders
 
@@ -59,12 +57,3 @@ def seconds_to_first_reply(contender: Contender, path: str = "/") -> float:
             raise SystemExit(f"{words} gave {status or 'no reply'} for {path}:\n{output.read().decode()}")
     wait_for_builders()
     return seconds
-
-
-def race_to_first_reply(contenders: Mapping[str, Contender], rounds: int, path: str = "/") -> dict[str, float]:
-    """Starts all in turn, `rounds` times over, and returns each one's median in seconds."""
-    times: dict[str, list[float]] = {name: [] for name in contenders}
-    for _ in range(rounds):
-        for name, contender in contenders.items():
-            times[name].append(seconds_to_first_reply(contender, path))
-    return {name: statistics.median(seconds) for name, seconds in times.items()}

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from apps import App, spring_boot_apps
-from measure import Contender, Rows, milliseconds, remove, run
-from servers import LOOPBACK, PORT, race_to_first_reply, seconds_to_first_reply
+from measure import Contender, Rows, medians, milliseconds, remove, run
+from servers import LOOPBACK, PORT, seconds_to_first_reply
 from workbench import Workbench
 
 COLUMNS = ["App", "jpackage", "`java -jar`", "rpack, first", "rpack, warm", "As fast", "`--keep-nested-jars`, warm"]
@@ -40,7 +40,7 @@ def first_reply_row(bench: Workbench, app: App) -> list[str]:
         "warm": warm,
         "nested": warmed_launcher(bench, app, "nested", "--keep-nested-jars"),
     }
-    seconds = race_to_first_reply(contenders, bench.rounds)
+    seconds = medians(contenders, seconds_to_first_reply, bench.rounds)
     remove("unpacked")
     remove("nested")
     times = [milliseconds(seconds[name]) for name in ("theirs", "java", "first", "warm")]

@@ -3,12 +3,25 @@
 import re
 import shutil
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from apps import LONG_JOBS, App
 from graphical import seconds_to_first_window, virtual_display
-from measure import Contender, Rows, Word, milliseconds, race, remove, run, run_once, wait_for_builders
+from measure import (
+    Clock,
+    Contender,
+    Rows,
+    Times,
+    Word,
+    medians,
+    milliseconds,
+    race,
+    remove,
+    run,
+    run_once,
+    wait_for_builders,
+)
 from servers import LOOPBACK, PORT, seconds_to_first_reply
 from workbench import Workbench
 
@@ -27,18 +40,9 @@ NO_CACHE = {"RPACK_STARTUP_CACHE": "off"}
 # A job counts as short if `java -jar` does it in less than this.
 SHORT_JOB_SECONDS = 0.5
 
-Clock = Callable[[Contender], float]
-"""It starts an app, and returns the seconds until the app has done what counts."""
-Times = dict[str, float]
-
 
 def seconds_to_exit(contender: Contender) -> float:
     return run_once(contender).seconds
-
-
-def medians(contenders: dict[str, Contender], clock: Clock, rounds: int) -> Times:
-    laps = [{name: clock(contender) for name, contender in contenders.items()} for _ in range(rounds)]
-    return {name: statistics.median(lap[name] for lap in laps) for name in contenders}
 
 
 def warmed_beside_java(bench: Workbench, app: App, job: Sequence[str], clock: Clock) -> dict[str, Contender]:
